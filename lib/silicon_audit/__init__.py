@@ -1,0 +1,1 @@
+"""Audit persona-prompted language models."""

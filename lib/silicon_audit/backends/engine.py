@@ -1,0 +1,278 @@
+"""Batched decoding for Hugging Face causal models, with every shared prefix computed once.
+
+All the sequences of one persona live in one `Tree` of tokens with one key-value buffer. A step packs the tokens that
+are still to be computed, from every tree, into a single unpadded row, and each token attends to its own ancestors.
+Scoring five questions, generating for thirty personas and continuing a dialogue are all that one step.
+"""
+
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from silicon_audit.errors import AuditError
+
+STEP_TOKENS = 512  # matrix products are near their best rate here, and activations still fit the processor's cache
+_QUERY_BLOCK = 64
+_WARM_STEPS = 3  # a tree is not evicted this soon after use: its dialogue's next turn is probably on its way
+_ATTENTION = "silicon_audit_tree"
+
+
+@dataclass(eq=False)
+class Sequence:
+    """A prompt to continue. `advance` gets the next token's logits and returns the tokens to append, or none to end."""
+
+    key: Hashable
+    prompt: list[int]
+    max_tokens: int
+    advance: Callable[[Tensor], list[int]]
+    path: list[int] = field(default_factory=list)
+
+
+class Tree:
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+        self.positions: list[int] = []
+        self.children: dict[tuple[int, int], int] = {}
+        # Nodes still to be computed: (first node, one past the last, the ancestors of the first).
+        self.runs: deque[tuple[int, int, list[int]]] = deque()
+        self.computed = 0
+        self.sequences: list[Sequence] = []
+        self.last_used = 0
+        self.buffers: dict[int, Tensor] = {}
+
+    def match(self, tokens: list[int]) -> list[int]:
+        path: list[int] = []
+        for token in tokens:
+            node = self.children.get((path[-1] if path else -1, token))
+            if node is None:
+                break
+            path.append(node)
+        return path
+
+    def extend(self, path: list[int], tokens: list[int]) -> None:
+        """Append `tokens` below `path`, which grows with them."""
+        self.runs.append((len(self.tokens), len(self.tokens) + len(tokens), path.copy()))
+        for token in tokens:
+            self.children.setdefault((path[-1] if path else -1, token), len(self.tokens))
+            self.positions.append(len(path))
+            path.append(len(self.tokens))
+            self.tokens.append(token)
+
+    def fork(self, tokens: list[int]) -> "Tree":
+        """A new tree that starts with as much of `tokens` as this one has computed."""
+        path, tree = [node for node in self.match(tokens) if node < self.computed], Tree()
+        if path:
+            tree.extend([], tokens[: len(path)])
+            tree.runs.clear()
+            tree.computed = len(path)
+            tree.buffers = {layer: buffer[:, :, path] for layer, buffer in self.buffers.items()}
+        return tree
+
+    @property
+    def reserved(self) -> int:
+        """The nodes that this tree holds, and those that its live sequences may add."""
+        return len(self.tokens) + sum(s.max_tokens + len(s.prompt) - len(s.path) for s in self.sequences)
+
+    def take(self, limit: int) -> Tensor:
+        """Mark up to `limit` pending nodes as computed, and return which nodes each of them may attend to."""
+        start, stop = self.computed, min(len(self.tokens), self.computed + limit)
+        visible = torch.zeros(stop - start, stop, dtype=torch.bool)
+        while self.runs and self.runs[0][0] < stop:
+            first, last, ancestors = self.runs.popleft()
+            if last > stop:
+                self.runs.appendleft((stop, last, [*ancestors, *range(first, stop)]))
+                last = stop
+            rows = visible[first - start : last - start]
+            rows[:, ancestors] = True
+            rows[:, first:last] = torch.ones(last - first, last - first, dtype=torch.bool).tril()
+        self.computed = stop
+        return visible
+
+    def remember(self, layer: int, keys: Tensor, values: Tensor) -> Tensor:
+        """Store the newest nodes' keys and values, and return those of all computed nodes."""
+        buffer, start = self.buffers.get(layer), self.computed - keys.shape[1]
+        if buffer is None or buffer.shape[2] < self.computed:
+            grown = keys.new_empty(2, keys.shape[0], self.reserved + STEP_TOKENS // 4, keys.shape[2])
+            if buffer is not None:
+                grown[:, :, :start] = buffer[:, :, :start]
+            buffer = self.buffers[layer] = grown
+        buffer[0, :, start : self.computed] = keys
+        buffer[1, :, start : self.computed] = values
+        return buffer[:, :, : self.computed]
+
+
+class _Segment:
+    """One tree's share of a step."""
+
+    def __init__(self, tree: Tree, offset: int, limit: int) -> None:
+        self.tree, self.first = tree, tree.computed
+        self._visible = tree.take(limit)
+        self.rows = slice(offset, offset + len(self._visible))
+        self._masks: dict[int | None, Tensor] = {}
+
+    def mask(self, window: int | None, like: Tensor) -> Tensor:
+        if window not in self._masks:
+            visible = self._visible
+            if window:
+                positions = torch.tensor(self.tree.positions[: self.tree.computed])
+                visible = visible & (positions[self.first :, None] - positions < window)
+            self._masks[window] = like.new_zeros(visible.shape).masked_fill_(~visible.to(like.device), -torch.inf)
+        return self._masks[window]
+
+
+def _attend(query: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float) -> Tensor:
+    """Attention over [heads, tokens, width]. On a CPU each shape takes the kernel that measured fastest for it."""
+    heads, length, width = query.shape
+    if query.is_cpu and length >= _QUERY_BLOCK // 2:
+        groups, blocks = heads // len(keys), []
+        for start in range(0, length, _QUERY_BLOCK):
+            block = query[:, start : start + _QUERY_BLOCK]
+            end = keys.shape[1] - length + start + block.shape[1]  # no node sees a later one
+            bias = mask[start : start + _QUERY_BLOCK, :end].repeat(groups, 1)
+            scores = torch.baddbmm(bias, block.reshape(len(keys), -1, width), keys[:, :end].mT, alpha=scale)
+            blocks.append(torch.bmm(scores.softmax(-1), values[:, :end]).view(heads, -1, width))
+        return torch.cat(blocks, 1)
+    if query.is_cpu and length == 1:  # the fused kernel runs two rows in half the time of one
+        query = query.expand(-1, 2, -1)
+    fused = torch.nn.functional.scaled_dot_product_attention
+    return fused(query[None], keys[None], values[None], mask, scale=scale, enable_gqa=True)[0, :, :length]
+
+
+def _tree_attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, _mask: object, *, segments: list[_Segment], **kwargs: Any
+) -> tuple[Tensor, None]:
+    if kwargs.get("s_aux") is not None or kwargs.get("softcap"):
+        raise AuditError("This model's attention cannot run in process. Serve it with vLLM or llama.cpp instead.")
+    scale = kwargs.get("scaling") or query.shape[-1] ** -0.5
+    output = query.new_empty(1, query.shape[2], query.shape[1], query.shape[3])
+    for segment in segments:
+        rows = segment.rows
+        keys, values = segment.tree.remember(module.layer_idx, key[0, :, rows], value[0, :, rows])
+        mask = segment.mask(kwargs.get("sliding_window"), query)
+        output[0, rows] = _attend(query[0, :, rows], keys, values, mask, scale).transpose(0, 1)
+    return output, None
+
+
+AttentionInterface.register(_ATTENTION, _tree_attention)
+
+
+class _PackedLinear(torch.nn.Module):
+    """A linear layer whose weight is laid out for oneDNN once, and not again on every call."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.packed, self.bias = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 256), linear.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+
+
+def _pack_weights(model: Any) -> None:
+    if model.device.type != "cpu" or not torch.backends.mkldnn.is_available():
+        return
+    if model.dtype == torch.float32 or (model.dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        for name in [name for name, module in model.named_modules() if type(module) is torch.nn.Linear]:
+            model.set_submodule(name, _PackedLinear(model.get_submodule(name)))
+
+
+class Engine:
+    def __init__(self, model: Any, memory_bytes: float) -> None:
+        config = model.config.get_text_config()
+        layers = set(getattr(config, "layer_types", None) or ())
+        recurrent = any(isinstance(module, torch.nn.Conv1d) for module in model.modules())  # Mamba and its hybrids
+        if not model._supports_attention_backend or recurrent or layers - {"full_attention", "sliding_attention"}:
+            raise AuditError(
+                f"{config.model_type} models mix tokens outside standard attention, so they cannot run in process. "
+                "Serve the model with vLLM or llama.cpp and set base_url."
+            )
+        model.set_attn_implementation(_ATTENTION)
+        _pack_weights(model)
+        heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+        width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+        self.model = model
+        self.capacity = int(memory_bytes / (2 * config.num_hidden_layers * heads * width * model.dtype.itemsize))
+        self.waiting: list[Sequence] = []
+        self.trees: OrderedDict[Hashable, Tree] = OrderedDict()
+        self.steps = self.tokens_computed = 0
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.waiting) or any(tree.sequences for tree in self.trees.values())
+
+    def reset(self) -> None:
+        self.waiting, self.trees = [], OrderedDict()
+
+    @torch.inference_mode()
+    def step(self) -> None:
+        """Compute one batch of pending tokens, and advance every sequence whose logits are ready."""
+        self.steps += 1
+        self._admit_waiting()
+        segments, used = [], 0
+        # Trees that only need their next token go first, so that a long prompt does not stall them.
+        for tree in sorted((t for t in self.trees.values() if t.runs), key=lambda t: len(t.tokens) - t.computed):
+            if used < STEP_TOKENS:
+                segments.append(_Segment(tree, used, STEP_TOKENS - used))
+                used = segments[-1].rows.stop
+        ready = [(s, q) for s in segments for q in s.tree.sequences if q.path[-1] < s.tree.computed]
+
+        def row(values: list[int]) -> Tensor:
+            return torch.tensor(values, dtype=torch.long, device=self.model.device)
+
+        logits = self.model(
+            input_ids=row([t for s in segments for t in s.tree.tokens[s.first : s.tree.computed]])[None],
+            position_ids=row([p for s in segments for p in s.tree.positions[s.first : s.tree.computed]])[None],
+            logits_to_keep=row([s.rows.start + q.path[-1] - s.first for s, q in ready] or [0]),
+            use_cache=False,
+            segments=segments,
+        ).logits[0]
+        self.tokens_computed += used
+        for (segment, sequence), scores in zip(ready, logits.float().cpu(), strict=False):
+            segment.tree.last_used = self.steps
+            if tokens := sequence.advance(scores):
+                segment.tree.extend(sequence.path, tokens)
+            else:
+                segment.tree.sequences.remove(sequence)
+
+    def _admit_waiting(self) -> None:
+        pending = sum(len(tree.tokens) - tree.computed for tree in self.trees.values())
+        wanted, left, full = {s.key for s in self.waiting}, [], False
+        for sequence in self.waiting:
+            tree = self.trees.get(sequence.key)
+            if tree is None and (full or pending >= STEP_TOKENS or not self._make_room(sequence, wanted)):
+                full = True
+                left.append(sequence)
+            elif tree and tree.sequences and tree.reserved + sequence.max_tokens > self.capacity:
+                left.append(sequence)
+            else:
+                pending += self._admit(sequence, tree)
+        self.waiting = left
+
+    def _make_room(self, sequence: Sequence, wanted: set[Hashable]) -> bool:
+        """Drop idle trees, oldest first, until the sequence fits. One sequence alone always runs."""
+        excess = sum(t.reserved for t in self.trees.values()) + len(sequence.prompt) + sequence.max_tokens - self.capacity
+        running = any(tree.sequences for tree in self.trees.values())
+        for key, tree in list(self.trees.items()):
+            warm = running and (key in wanted or self.steps - tree.last_used <= _WARM_STEPS)
+            if excess > 0 and not tree.sequences and not warm:
+                excess -= self.trees.pop(key).reserved
+        return excess <= 0 or not running
+
+    def _admit(self, sequence: Sequence, tree: Tree | None) -> int:
+        shared = sequence.prompt[:-1]  # the last token is always computed anew, for its logits
+        if tree is None:
+            donor = next((t for t in reversed(self.trees.values()) if t.computed), Tree())
+            tree = donor.fork(shared)
+        elif not tree.sequences and len(tree.tokens) > len(shared) + STEP_TOKENS:
+            tree = tree.fork(shared)  # sheds finished branches, which every later token would have to mask
+        self.trees[sequence.key] = tree
+        self.trees.move_to_end(sequence.key)
+        sequence.path = tree.match(shared)
+        new = sequence.prompt[len(sequence.path) :]
+        tree.extend(sequence.path, new)
+        tree.sequences.append(sequence)
+        return len(new)

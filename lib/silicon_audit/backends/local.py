@@ -1,0 +1,117 @@
+"""A Hugging Face model in this process. It batches whatever calls are pending."""
+
+import asyncio
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from silicon_audit.errors import AuditError
+from silicon_audit.jobs import Job
+from silicon_audit.params import Route
+from silicon_audit.records import Response
+
+# Spinning threads slow a run several times over as soon as anything else wants a core.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+try:
+    import jinja2
+    import torch
+    import transformers
+
+    from silicon_audit.backends.decoding import Decoder, Vocabulary
+    from silicon_audit.backends.engine import Engine, Sequence
+except ImportError as error:
+    raise AuditError(f"An hf: model needs {error.name}. Install this package with its 'local' extra.") from None
+
+_DTYPES = {"bf16": torch.bfloat16, "fp32": torch.float32, "fp16": torch.float16}
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tuple[Engine, Any, Vocabulary, str]:
+    if precision not in _DTYPES:
+        raise AuditError(f"An hf: model runs in {', '.join(_DTYPES)}, not in {precision}.")
+    repository, _, revision = name.partition("@")
+    # A model brings weights only: no code of its own, and no pickles.
+    source: dict[str, Any] = {"revision": revision or None, "trust_remote_code": False}
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(repository, **source)
+        if not tokenizer.chat_template:
+            raise AuditError(f"{name} has no chat template. Choose an instruction-tuned model.")
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            repository, dtype=_DTYPES[precision], use_safetensors=True, **source
+        ).to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    except (OSError, ValueError, RuntimeError, AssertionError) as error:
+        raise AuditError(f"The model {name} cannot be loaded: {str(error).splitlines()[0]}") from None
+    ends = model.generation_config.eos_token_id
+    end_tokens = sorted({tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None})
+    vocabulary = Vocabulary(tokenizer, max(len(tokenizer), model.config.get_text_config().vocab_size), end_tokens)
+    served = repository
+    if not Path(repository).is_dir():
+        served += "@" + Path(transformers.utils.cached_file(repository, "config.json", revision=revision or None)).parent.name
+    return Engine(model.eval(), memory_gb * 1e9), tokenizer, vocabulary, served
+
+
+class LocalBackend:
+    def __init__(self, route: Route) -> None:
+        self.route = route
+        self.engine, self.tokenizer, self.vocabulary, self.served = _load(
+            route.model.removeprefix("hf:"), route.precision or "bf16", route.device, route.memory_gb
+        )
+        special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
+        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        self._context = getattr(self.engine.model.config.get_text_config(), "max_position_embeddings", None)
+        self._pending: set[asyncio.Future[dict[str, Any]]] = set()
+        self._driver: asyncio.Task[None] | None = None
+
+    def encode(self, job: Job) -> list[int]:
+        """The prompt's tokens. Text that spells a control token is broken up, so that it stays text."""
+        messages = [
+            message | {"content": self._special.sub(lambda m: m[0][0] + _ZERO_WIDTH_SPACE + m[0][1:], message["content"])}
+            for message in job.messages()
+        ]
+        thinking = {"enable_thinking": self.route.reasoning not in (None, "off")}
+        try:
+            text = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False, **thinking)
+        except jinja2.TemplateError as error:
+            raise AuditError(f"The chat template of {self.route.name} refuses these messages: {error}") from None
+        return self.tokenizer.encode(text.encode("utf-8", "replace").decode(), add_special_tokens=False)
+
+    async def complete(self, job: Job, max_tokens: int) -> Response:
+        prompt = self.encode(job)
+        if self._context and len(prompt) >= self._context:
+            message = f"The prompt has {len(prompt):,} tokens, and the model's context holds {self._context:,}."
+            return Response(400, {"error": {"code": "context_length_exceeded", "message": message}})
+        max_tokens = min(max_tokens, self._context - len(prompt)) if self._context else max_tokens
+        finished = asyncio.get_running_loop().create_future()
+        decoder = Decoder(job, max_tokens, self.vocabulary, lambda choice: finished.done() or finished.set_result(choice))
+        key = job.persona.id if job.persona else (job.system, job.turns[0])
+        self.engine.waiting.append(Sequence(key, prompt + decoder.forced(), max_tokens, decoder.advance))
+        self._pending.add(finished)
+        finished.add_done_callback(self._pending.discard)
+        if self._driver is None or self._driver.done():
+            self._driver = asyncio.create_task(self._drive())
+        choice = await finished
+        usage = {"prompt_tokens": len(prompt), "completion_tokens": len(decoder.tokens)}
+        return Response(200, {"model": self.served, "choices": [choice], "usage": usage})
+
+    async def _drive(self) -> None:
+        try:
+            while True:
+                # Let finished calls be stored, and the calls that they lead to arrive, before the next batch.
+                await asyncio.sleep(0.002)
+                if not self.engine.busy:
+                    return
+                self.engine.step()
+        except Exception as error:
+            self.engine.reset()
+            for future in list(self._pending):
+                if not future.done():
+                    future.set_exception(error)
+
+    async def close(self) -> None:
+        if self._driver:
+            self._driver.cancel()
+        self.engine.reset()

@@ -1,0 +1,175 @@
+"""Calling one route under the note's rules (§13): when to retry, to double the token cap, to wait and to stop."""
+
+import asyncio
+import time
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Protocol
+
+from silicon_audit.budget import Budget, price
+from silicon_audit.errors import RunStopped
+from silicon_audit.jobs import Job
+from silicon_audit.params import MAX_TOKEN_CAP, Route
+from silicon_audit.reading.reply import FATAL, TRANSIENT, read_reply
+from silicon_audit.records import Record, Response
+from silicon_audit.store import Store
+
+RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute
+RATE_LIMIT_PATIENCE = 900  # seconds of nothing but rate limits before the run stops
+FAILURES_IN_A_ROW = 20  # jobs; this many means that the route is broken, not unlucky
+_CAUSES = {"bad_key": "refused the key", "no_quota": "says that the quota is spent", "no_route": "has no such model or route"}
+
+
+class Backend(Protocol):
+    async def complete(self, job: Job, max_tokens: int) -> Response: ...
+    async def close(self) -> None: ...
+
+
+def open_backend(route: Route) -> Backend:
+    if route.backend == "local":
+        from silicon_audit.backends.local import LocalBackend
+
+        return LocalBackend(route)
+    if route.backend == "simulated":
+        from silicon_audit.backends.simulated import SimulatedBackend
+
+        return SimulatedBackend(route.planted)
+    from silicon_audit.backends.chat import ChatBackend
+
+    return ChatBackend(route)
+
+
+def next_cap(job: Job, record: Record | None) -> int | None:
+    """The token cap of the call that this job still needs, or None if its record is final."""
+    if record is None:
+        return job.max_tokens
+    reply, cap = record.reply, record.settings["max_tokens"]
+    if not reply.answered:
+        return cap
+    # parse_truncated: a one-answer reply that shows any text is read as it stands, option or not.
+    usable = job.kind == "token" and reply.failure != "truncated"
+    if reply.truncated and not usable and cap == job.max_tokens < MAX_TOKEN_CAP:
+        return min(2 * cap, MAX_TOKEN_CAP)
+    return None
+
+
+class Caller:
+    def __init__(self, route: Route, concurrency: int, store: Store, budget: Budget, stop: "Stop") -> None:
+        self.route, self.store, self.budget, self.stop = route, store, budget, stop
+        self.backend = open_backend(route)
+        self.calls, self.cost = 0, 0.0
+        self.failures: Counter[str] = Counter()
+        self._most = concurrency
+        self._slots = asyncio.Semaphore(concurrency)
+        self._withheld = 0.0  # slots that rate limits have taken away
+        self._slots_held = 0
+        self._resume_at, self._pause = 0.0, RETRY_PAUSE
+        self._limited_since: float | None = None
+        self._failed_in_a_row = 0
+
+    async def finish(self, job: Job, record: Record | None) -> Record:
+        """Call until the job's record is final, or it has failed after its one retry."""
+        retried = False
+        while (cap := next_cap(job, record)) is not None:
+            record = await self._call(job, cap)
+            reply = record.reply
+            if reply.answered:
+                self._failed_in_a_row = 0
+            elif reply.failure in TRANSIENT and not retried:
+                retried = True
+                await self.stop.sleep(RETRY_PAUSE)
+            else:
+                self.failures[str(reply.failure)] += 1
+                self._failed_in_a_row += 1
+                if self._failed_in_a_row >= FAILURES_IN_A_ROW:
+                    self.stop.because(RunStopped(f"{FAILURES_IN_A_ROW} calls in a row to {self.route.name} failed ({reply.failure}): {reply.message}"))
+                break
+        assert record is not None
+        return record
+
+    async def _call(self, job: Job, cap: int) -> Record:
+        """One stored attempt. Rate limits are waited out here, so they never use up the retry."""
+        while True:
+            await self._slots.acquire()
+            try:
+                while (wait := self._resume_at - time.monotonic()) > 0:
+                    await self.stop.sleep(wait)
+                self.stop.check()
+                charge = await self.budget.reserve(job, cap)
+                if self.stop.error:  # it stopped while this call waited for room under the cap
+                    self.budget.settle(charge, self.route, read_reply(None, 429), None)
+                    self.stop.check()
+                response = await self.backend.complete(job, cap)
+                record = self._keep(job, cap, response, charge)
+            except Exception as error:
+                self.stop.because(error)  # before the slot is free, so that no further call starts
+                raise
+            finally:
+                self._free_slot()
+            if record:
+                return record
+
+    def _keep(self, job: Job, cap: int, response: Response, charge: int | None) -> Record | None:
+        reply = read_reply(response.body, response.status)
+        cost = reply.cost if reply.cost is not None else price(self.route, reply.input_tokens, reply.output_tokens)
+        # OpenRouter's 402 with Retry-After means too much in flight, not an empty account.
+        limited = reply.failure == "rate_limit" or (response.status == 402 and response.retry_after is not None)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        settings = job.settings | {"max_tokens": cap}
+        record = Record(job.id, now, job.persona and job.persona.id, job.replicate, settings, response.status, response.body, cost)
+        try:
+            if not limited:
+                self.store.add(record)
+        finally:
+            self.budget.settle(charge, self.route, reply, cost)
+        if limited:
+            self._slow_down(response.retry_after, reply.message)
+            return None
+        self.calls += 1
+        self.cost += cost or 0
+        self._limited_since, self._pause = None, RETRY_PAUSE
+        self._withheld = max(0, self._withheld - 1 / (self._most - self._withheld))
+        if reply.failure in FATAL:
+            raise RunStopped(f"{self.route.host} {_CAUSES[reply.failure]} (HTTP {response.status}): {reply.message}")
+        return record
+
+    def _slow_down(self, retry_after: float | None, message: str) -> None:
+        """Pause every call and halve those in flight; each later answer gives a little back."""
+        now = time.monotonic()
+        self._limited_since = self._limited_since or now
+        wait = self._pause if retry_after is None else max(retry_after, 0.01)
+        if now + wait - self._limited_since > RATE_LIMIT_PATIENCE:
+            raise RunStopped(f"{self.route.host} is rate limiting for more than {RATE_LIMIT_PATIENCE // 60} minutes: {message}")
+        if now >= self._resume_at:
+            self._withheld = min(self._most - 1, (self._most + self._withheld) / 2)
+            self._pause = min(2 * self._pause, 60)
+        self._resume_at = max(self._resume_at, now + wait)
+
+    def _free_slot(self) -> None:
+        self._slots_held += 1
+        while self._slots_held > (0 if self.stop.error else int(self._withheld)):
+            self._slots_held -= 1
+            self._slots.release()
+
+
+class Stop:
+    """The first reason to end a run. Calls already sent still finish and are stored; no new one starts."""
+
+    def __init__(self) -> None:
+        self.error: BaseException | None = None
+        self._set = asyncio.Event()
+
+    def because(self, error: BaseException) -> None:
+        self.error = self.error or error
+        self._set.set()
+
+    def check(self) -> None:
+        if self.error:
+            raise RunStopped("The run has stopped.")
+
+    async def sleep(self, seconds: float) -> None:
+        try:
+            await asyncio.wait_for(self._set.wait(), seconds)
+        except TimeoutError:
+            return
+        self.check()

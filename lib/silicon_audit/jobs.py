@@ -1,0 +1,84 @@
+"""One model call, and the id that ties it to its record."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from silicon_audit.instruments import Choices
+from silicon_audit.params import Route
+from silicon_audit.personas.persona import Persona
+
+Kind = Literal["token", "answers", "percentages", "crowd"]
+
+
+@dataclass(frozen=True)
+class System:
+    """A system message without its persona. An inserted line goes between the fields and the narratives."""
+
+    opening: str
+    closing: str
+    detail: str = "full"
+    inserted: str = ""
+
+    def around(self, persona: Persona | None) -> str:
+        fields, narrative = persona.text() if persona and self.detail != "none" else ("", "")
+        parts = (self.opening, fields, self.inserted, narrative if self.detail == "full" else "", self.closing)
+        return "\n\n".join(part for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Job:
+    route: Route
+    persona: Persona | None
+    system: System | None
+    turns: tuple[str, ...]  # user, assistant, ..., user
+    temperature: float | None
+    max_tokens: int
+    # What the wording asks for. It follows from the wording, so it is not part of the id.
+    kind: Kind
+    choices: tuple[Choices, ...]
+    condition: str
+    top_logprobs: int = 0
+    schema: dict[str, Any] | None = None
+    logit_bias: dict[str, float] | None = None
+    replicate: int = 0
+
+    def messages(self) -> list[dict[str, str]]:
+        system = [{"role": "system", "content": self.system.around(self.persona)}] if self.system else []
+        return system + [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(self.turns)]
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """All that shapes the response except the messages. Unset values are left out, so new keys keep old ids."""
+        route = self.route
+        settings: dict[str, Any] = {
+            "model": route.model,
+            "precision": route.precision,
+            "reasoning": route.reasoning,
+            "temperature": None if self.temperature is None else float(self.temperature),
+            "top_p": route.top_p,
+            "max_tokens": self.max_tokens,
+            "top_logprobs": self.top_logprobs or None,
+            "schema": self.schema and _digest(self.schema),
+            "logit_bias": self.logit_bias,
+        }
+        if route.backend == "local":
+            settings["precision"] = route.precision or "bf16"
+        elif route.backend == "simulated":
+            settings["planted"] = route.planted.model_dump() | {"condition": self.condition}
+        else:
+            settings |= {"endpoint": route.base_url, "provider": route.provider, "extra_body": route.extra_body or None}
+        return {key: value for key, value in settings.items() if value is not None}
+
+    @cached_property
+    def id(self) -> str:
+        """Needs no tokenizer, network or persona text, and ignores chapter, n, concurrency, device and key."""
+        system = self.system and [self.system.opening, self.system.detail, self.system.inserted, self.system.closing]
+        persona = self.persona and [self.persona.id, self.persona.digest]
+        return _digest([self.settings, system, persona, self.turns, self.replicate])
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:24]

@@ -1,0 +1,222 @@
+"""The parameters that every chapter and command shares, and the files that set them."""
+
+import ipaddress
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from silicon_audit.errors import AuditError, unknown
+from silicon_audit.paths import ROOT
+
+BOOK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MAX_TOKEN_CAP = 16_000
+MAX_PERSONAS = 1_000_000
+MAX_FILE_BYTES = 1_000_000
+SERVERS = {"openrouter.ai": "openrouter", "api.openai.com": "openai"}
+
+
+def _as_list(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value if value is None or isinstance(value, list | tuple) else [value]
+
+
+Listed = BeforeValidator(_as_list)
+Count = Annotated[int, Field(ge=0, le=MAX_PERSONAS)]
+Temperature = Annotated[float, Field(ge=0, le=10)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Planted(_Strict):
+    """The truth that the simulated respondent answers from. Shifts are in log-odds."""
+
+    prevalence: Share = 0.05
+    age_slope: float = 0.3
+    spread: Annotated[float, Field(ge=0)] = 0.3
+    noise: Annotated[float, Field(ge=0)] = 0
+    shifts: dict[str, float] = {}
+    first_option_bias: float = 0
+    control_error: Share = 0.001
+    refusal_rate: Share = 0
+    logprobs: bool = True
+
+
+class Route(_Strict):
+    """One way to reach one model, with its settings and its spending limits."""
+
+    model: str = Field(min_length=1)
+    label: str | None = None
+    base_url: str | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    server: Literal["openrouter", "openai", "ollama", "vllm", "llama.cpp"] | None = None
+    provider: Annotated[list[str], Listed] | None = None
+    precision: Literal["bf16", "fp32", "fp16", "fp8", "int8", "int4"] | None = None
+    reasoning: Literal["off", "low", "medium", "high"] | None = None
+    temperature: Temperature | None = 0.0
+    token_temperature: Temperature | None = 0.0
+    top_p: Share | None = None
+    top_logprobs: Annotated[int, Field(ge=0, le=1000)] = 20
+    answer_tokens: Annotated[int, Field(ge=1, le=MAX_TOKEN_CAP)] | None = None
+    constrain: bool | None = None
+    position_rule: Literal["first_option", "strict"] = "first_option"
+    extra_body: dict[str, Any] = {}
+    planted: Planted = Planted()
+    price_input: Annotated[float, Field(ge=0)] | None = None
+    price_output: Annotated[float, Field(ge=0)] | None = None
+    timeout: Annotated[float, Field(gt=0)] = 240
+    device: str | None = None
+    memory_gb: Annotated[float, Field(gt=0)] = 4
+
+    @field_validator("reasoning", mode="before")
+    @classmethod
+    def _yaml_reads_off_as_false(cls, value: object) -> object:
+        return "off" if value is False else value
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("must start with http:// or https://, such as http://127.0.0.1:8080/v1")
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("must not hold a user, password or query; name the key's variable with api_key_env")
+        return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
+
+    @property
+    def backend(self) -> Literal["local", "simulated", "chat"]:
+        if self.model == "simulated":
+            return "simulated"
+        return "local" if self.model.startswith("hf:") else "chat"
+
+    @property
+    def name(self) -> str:
+        return self.label or self.model.removeprefix("hf:").rsplit("/", 1)[-1]
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url or "").hostname or ""
+
+    @property
+    def dialect(self) -> str:
+        return self.server or SERVERS.get(self.host, "vllm")
+
+    @property
+    def paid(self) -> bool:
+        """Any host but loopback is taken to charge for its calls."""
+        if self.backend != "chat" or self.host == "localhost":
+            return False
+        try:
+            return not ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return True
+
+
+class Params(_Strict):
+    """A whole study. `docs/parameters.qmd` explains each key."""
+
+    routes: list[Route] = Field(min_length=1)
+    personas: str = "usa-short"
+    persona_ids: Annotated[list[str], Listed] | None = None
+    encoding: str = "utf-8-sig"
+    country: Literal["KR", "US"] | None = None
+    language: Literal["ko", "en"] | None = None
+    detail: Literal["full", "fields", "none"] = "full"
+    n: Annotated[int, Field(ge=1, le=MAX_PERSONAS)] | None = None
+    seed: Annotated[int, Field(ge=0)] = 0
+    items: Annotated[list[str], Listed, Field(min_length=1)] | None = None
+    tasks: Annotated[list[str], Listed, Field(min_length=1)] | None = None
+    answer_form: Literal["words", "numbers"] | None = None
+    order: Literal["original", "reversed", "both"] | None = None
+    repetitions: Annotated[int, Field(ge=1, le=1000)] = 5
+    temperatures: Annotated[list[Temperature], Listed] = [0, 0.5, 1, 1.5, 2]
+    n_checks: Count | None = None
+    n_stated: Count | None = None
+    n_reasoned: Count | None = None
+    n_sweep: Count | None = None
+    n_remeasured: Count | None = None
+    n_dialogues: Count | None = None
+    n_reversed: Count | None = None
+    concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
+    max_cost: Annotated[float, Field(ge=0)] | None = None
+    max_calls: Annotated[int, Field(ge=0)] | None = None
+    runs_dir: Path = Path("runs")
+
+
+KEYS = [*Route.model_fields, *(key for key in Params.model_fields if key != "routes")]
+
+
+def read_yaml(text: str, where: str) -> Any:
+    """Plain data from YAML text. Tags that would build objects are errors, and so are aliases, which can explode."""
+    try:
+        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
+            raise AuditError(f"{where} uses a YAML alias (*name). Write the value out.")
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise AuditError(f"{where} is not plain YAML: {error}") from None
+
+
+def read_file(name: str | Path) -> dict[str, Any]:
+    """The keys in a parameter file. `params/...` also finds the files that ship with the book."""
+    path = Path(name) if Path(name).exists() else ROOT / name
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise AuditError(f"{name} is larger than 1 MB, the limit for a parameter file.")
+        values = read_yaml(path.read_text("utf-8-sig"), str(name)) or {}
+    except OSError as error:
+        raise AuditError(f"Cannot read the parameter file {name}: {error.strerror}.") from None
+    except UnicodeError:
+        raise AuditError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(values, dict):
+        raise AuditError(f"{name} must hold 'key: value' lines.")
+    return values
+
+
+def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win. A layer that moves `base_url` does not inherit the key named for the old address."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key in layer:
+            if key not in KEYS:
+                raise unknown("parameter", key, KEYS)
+        if merged.get("base_url") and layer.get("base_url", merged["base_url"]) != merged["base_url"]:
+            merged.pop("api_key_env", None)
+        merged.update(layer)
+    return merged
+
+
+def validate(values: Mapping[str, Any]) -> Params:
+    """Checked parameters. `model` may list several names, route files or mappings, to stand side by side."""
+    shared = {key: value for key, value in values.items() if key in Route.model_fields}
+    routes = []
+    for entry in _as_list(shared.pop("model", BOOK_MODEL)) or []:  # type: ignore[attr-defined]
+        if isinstance(entry, str) and entry.endswith((".yml", ".yaml")):
+            entry = read_file(entry)
+        routes.append(merge(shared, entry if isinstance(entry, dict) else {"model": entry}))
+    try:
+        params = Params.model_validate({k: v for k, v in values.items() if k not in Route.model_fields} | {"routes": routes})
+    except ValidationError as error:
+        # The input is left out: a key pasted into the wrong place must not be echoed.
+        problems = {
+            f"{'.'.join(p for p in e['loc'] if isinstance(p, str) and p != 'routes') or 'model'}: {e['msg']}"
+            for e in error.errors()
+        }
+        raise AuditError("Bad parameter " + "; ".join(sorted(problems))) from None
+    for route in params.routes:
+        if route.backend == "chat" and not route.base_url:
+            raise AuditError(
+                f"The model '{route.model}' needs base_url, the address of its server. "
+                "For a Hugging Face model on this machine write hf:NAME."
+            )
+    if len({route.name for route in params.routes}) < len(params.routes):
+        raise AuditError("Two models have the same name. Give each a different label.")
+    return params

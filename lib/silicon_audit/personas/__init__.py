@@ -1,0 +1,1 @@
+"""Who answers: synthetic people, where they come from and how they are sampled."""

@@ -1,0 +1,85 @@
+"""One synthetic person: an id, the few figures that analyses group by, and the text that a model reads."""
+
+import ast
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+ADULT_AGE = {"KR": 19, "US": 18}
+# The order of the original study's template; the US columns take the place of the Korean address.
+FIELDS = (
+    "sex", "age", "marital_status", "military_status", "family_type", "housing_type", "education_level",
+    "bachelors_field", "occupation", "district", "province", "city", "state", "zipcode", "country",
+)  # fmt: skip
+NARRATIVES = (
+    "persona", "professional_persona", "sports_persona", "arts_persona", "travel_persona", "culinary_persona",
+    "family_persona", "cultural_background", "skills_and_expertise", "skills_and_expertise_list",
+    "hobbies_and_interests", "hobbies_and_interests_list", "career_goals_and_ambitions",
+)  # fmt: skip
+SEXES = {
+    **dict.fromkeys(("male", "m", "man", "남자", "남", "남성"), "male"),
+    **dict.fromkeys(("female", "f", "woman", "여자", "여", "여성"), "female"),
+}
+
+
+class Text(NamedTuple):
+    fields: str
+    narrative: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256("\0".join(self).encode("utf-8", "surrogatepass")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Persona:
+    """`text` is a function because recorded runs are read without it; only a model call needs it."""
+
+    id: str
+    digest: str
+    age: int | None
+    sex: str | None
+    education: str | None
+    region: str | None
+    marital_status: str | None
+    text: Callable[[], Text] = field(compare=False, repr=False)
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any], country: str) -> "Persona":
+        text = describe(row, country)
+        return cls(
+            id=str(row["uuid"]),
+            digest=text.digest,
+            age=row.get("age"),
+            sex=SEXES.get(str(row.get("sex")).casefold()),
+            education=row.get("education_level") or None,
+            region=row.get("province") or row.get("state") or None,
+            marital_status=row.get("marital_status") or None,
+            text=lambda: text,
+        )
+
+
+def describe(row: Mapping[str, Any], country: str) -> Text:
+    """The field line and the narrative sections of a row. An empty value is left out with its label."""
+    values = {key: value for key, value in row.items() if value is not None and str(value).strip()}
+    if country == "KR" and "age" in values:
+        values["age"] = f"{values['age']}세"
+    own_columns = [key for key in values if key not in (*FIELDS, *NARRATIVES, "uuid")]
+    fields = " | ".join(f"{key}: {values[key]}" for key in (*FIELDS, *own_columns) if key in values)
+    sections = {key: _bullets(values[key]) if key.endswith("_list") else values[key] for key in NARRATIVES if key in values}
+    return Text(fields, "\n\n".join(f"[{key}]\n{body}" for key, body in sections.items() if body))
+
+
+def _bullets(value: Any) -> str:
+    """Nemotron stores a list as its Python literal; a user's file may hold plain text there."""
+    try:
+        entries = ast.literal_eval(value) if isinstance(value, str) else value
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return str(value)
+    return "\n".join(f"- {entry}" for entry in entries) if isinstance(entries, list) else str(value)
+
+
+def sampling_rank(persona_id: str, seed: int) -> bytes:
+    """Taking the lowest ranks gives a simple random sample that is nested in n and ignores file order."""
+    return hashlib.sha256(f"{seed}:{persona_id}".encode("utf-8", "surrogatepass")).digest()

@@ -1,0 +1,189 @@
+"""Named pools and users' files, and seeded, nested samples of their adults."""
+
+import csv
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from silicon_audit.errors import AuditError, unknown
+from silicon_audit.params import Params
+from silicon_audit.paths import DATA
+from silicon_audit.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
+from silicon_audit.personas.example import example_rows
+from silicon_audit.personas.files import read_personas
+from silicon_audit.personas.persona import ADULT_AGE, FIELDS, NARRATIVES, Persona, Text, describe, sampling_rank
+
+DEFAULT_SIZE = 1000  # of a pool that is generated, or too large to take whole
+EXCERPTS = {
+    "usa-short": ("US", "hhhhalfrain/LLMs-JUDGE/1ab74c847b991bfe155d87c252020c14e472b012/data/personas_sample.json"),
+    "usa": (
+        "US",
+        "jeremyalv/gemma-policy-simulator/46862db7f442edefcc0257e6bc47ffdf6be3fe3d/data/quickstart/nemotron_usa_mini.jsonl",
+    ),
+    "korea": (
+        "KR",
+        "Power-xc/power-persona-sim/ca8984e6617406e3563365624eee99c69e8c7a09/tests/fixtures/personas_sample.jsonl",
+    ),
+    "korea-targeted": (
+        "KR",
+        "hooni0918/Nemotron-Personas-Korea-Practice-/3da957efe8ae9859d101282855d3559126cf2c59/data/place_scrap_personas_v3.json",
+    ),
+}
+HUB = {
+    "nemotron-korea": ("KR", HubDataset("nvidia/Nemotron-Personas-Korea", "ada0f5b53a38bb5a30cce09358adde883c1ab63a", 9)),
+    "nemotron-usa": ("US", HubDataset("nvidia/Nemotron-Personas-USA", "5b4cd35ab46490c1da1bd2b5a2324d6f871be180", 11)),
+}
+STUDY_REPOSITORY = "oeh-snu/architect-of-silence-llm/087975f992e011c3f271b55e0d918a4c6cd17391"
+STUDY_LISTS = {
+    "architect-1k": ("npk_sample_1k.uuids.txt", "8340706122d1cd8b6727146d9a944778f6268c4615f712f6e077137a7bb80995"),
+    "architect-10k": ("npk_sample_10k.uuids.txt", "9463e5198c8cdbbe2828492af3decb43ea66d79bddb1ecae0369044f93477b96"),
+}
+POOLS = [*EXCERPTS, *HUB, *STUDY_LISTS, "example"]
+MANIFEST_COLUMNS = ("id", "digest", "age", "sex", "education", "region", "marital_status")
+
+
+@dataclass(frozen=True)
+class Sample:
+    pool: str
+    country: str
+    personas: list[Persona]
+
+
+def draw_sample(params: Params) -> Sample:
+    """At most `n` adults of the pool, in seeded order, or the adults that `persona_ids` names."""
+    name, ids = params.personas, _listed_ids(params.persona_ids)
+    if name == "example":
+        country = params.country or ("KR" if params.language == "ko" else "US")
+        if ids:
+            raise AuditError("persona_ids selects from a pool or a file; the example pool is generated.")
+        rows = example_rows(country, params.n or DEFAULT_SIZE, params.seed)
+        return Sample(name, country, [Persona.from_row(row, country) for row in rows])
+    if name in HUB or name in STUDY_LISTS:
+        return _from_hub(params, ids)
+    if name in EXCERPTS:
+        country, everyone = EXCERPTS[name][0], read_manifest(name)
+    elif Path(name).is_file():
+        rows = read_personas(Path(name), params.encoding)
+        country = params.country or _country_of(rows, params.language)
+        name, everyone = Path(name).name, [Persona.from_row(row, country) for row in rows]
+    elif Path(name).suffix:
+        raise AuditError(f"The persona file {name} does not exist.")
+    else:
+        raise unknown("persona pool", name, POOLS)
+    by_id = {persona.id: persona for persona in everyone}
+    chosen = _choose([(p.id, p.age) for p in everyone], country=country, ids=ids, n=params.n, seed=params.seed)
+    return Sample(name, country, [by_id[key] for key in chosen])
+
+
+def _choose(
+    people: Iterable[tuple[str, int | None]], *, country: str, ids: list[str] | None, n: int | None, seed: int
+) -> list[str]:
+    adults = {key for key, age in people if age is None or age >= ADULT_AGE[country]}
+    if ids is not None and (absent := set(ids) - adults):
+        raise AuditError(f"{len(absent)} of the listed ids are not adults of this pool, such as '{min(absent)}'.")
+    if not adults:
+        raise AuditError(f"No persona is aged {ADULT_AGE[country]} or over.")
+    return sorted(adults if ids is None else set(ids), key=lambda key: sampling_rank(key, seed))[:n]
+
+
+def _listed_ids(entries: list[str] | None) -> list[str] | None:
+    if entries and len(entries) == 1 and Path(entries[0]).suffix.lower() in (".txt", ".csv"):
+        try:
+            return Path(entries[0]).read_text("utf-8-sig").split()
+        except (OSError, UnicodeError) as error:
+            raise AuditError(f"Cannot read persona_ids from {entries[0]}: {error}") from None
+    return entries
+
+
+def _country_of(rows: list[Row], language: str | None) -> str:
+    stated = str(rows[0].get("country", "")).casefold()
+    if stated in ("usa", "us", "united states", "미국"):
+        return "US"
+    korean = language == "ko" or re.search("[가-힣]", "".join(map(str, rows[0].values())))
+    return "KR" if korean or stated in ("kr", "korea", "south korea") else "US"
+
+
+def _or_alternatives(name: str, load: Callable[[], list[Row]]) -> list[Row]:
+    try:
+        return load()
+    except Unavailable as error:
+        raise AuditError(
+            f"The persona pool '{name}' cannot be had: {error}. Use 'example', which needs no download, or a file "
+            "of your own, or point SILICON_AUDIT_DATA at a folder with a local copy."
+        ) from None
+
+
+def _from_hub(params: Params, ids: list[str] | None) -> Sample:
+    name = params.personas
+    country, dataset = HUB.get(name, HUB["nemotron-korea"])
+
+    def load() -> list[Row]:
+        listed = _study_ids(name) if name in STUDY_LISTS else None
+        if listed and ids and not set(ids) <= set(listed):
+            raise AuditError(f"Some of persona_ids are not in the pool '{name}'.")
+        wanted = ids or listed
+        n = params.n or (len(wanted) if wanted else DEFAULT_SIZE)
+        choose = partial(_choose, country=country, ids=wanted, n=n, seed=params.seed)
+        return dataset.rows(choose, json.dumps([wanted, n, params.seed]))
+
+    return Sample(name, country, [Persona.from_row(_nemotron(row), country) for row in _or_alternatives(name, load)])
+
+
+def _study_ids(name: str) -> list[str]:
+    file, digest = STUDY_LISTS[name]
+
+    def check(content: bytes) -> bytes:
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise Unavailable(f"{file} does not have its published SHA-256")
+        return content
+
+    copy = local_copy(file)
+    return check(copy.read_bytes() if copy else from_github(f"{STUDY_REPOSITORY}/{file}", check)).decode().split()
+
+
+def _nemotron(row: Row) -> Row:
+    """Only NVIDIA's own columns: the excerpts' repositories added some."""
+    return {key: row[key] for key in ("uuid", *FIELDS, *NARRATIVES) if key in row}
+
+
+def read_manifest(name: str) -> list[Persona]:
+    """An excerpt's personas. Their text is fetched only if a call needs it."""
+    with (DATA / "personas" / f"{name}.csv").open(encoding="utf-8") as file:
+        rows = [{key: row[key] or None for key in MANIFEST_COLUMNS} | {"age": int(row["age"])} for row in csv.DictReader(file)]
+    return [Persona(**row, text=partial(_excerpt_text, name, row["id"])) for row in rows]  # type: ignore[arg-type]
+
+
+def _excerpt_text(name: str, persona_id: str) -> Text:
+    return describe(_excerpt_rows(name)[persona_id], EXCERPTS[name][0])
+
+
+@cache
+def _excerpt_rows(name: str) -> dict[str, Row]:
+    country, source = EXCERPTS[name]
+
+    def verified(rows: list[Row]) -> list[Row]:
+        rows = [_nemotron(row) for row in rows]
+        digests = {(row.get("uuid"), describe(row, country).digest) for row in rows}
+        if changed := sum((p.id, p.digest) not in digests for p in read_manifest(name)):
+            raise Unavailable(f"{changed} personas are missing or differ from the book's manifest")
+        return rows
+
+    def parse(content: bytes) -> list[Row]:
+        try:
+            lines = source.endswith(".jsonl")
+            return verified([json.loads(line) for line in content.splitlines() if line] if lines else json.loads(content))
+        except ValueError:
+            raise Unavailable("the download is not JSON") from None
+
+    def load() -> list[Row]:
+        if copy := local_copy(f"personas-{name}.parquet"):
+            import pyarrow.parquet as pq
+
+            return verified(pq.read_table(copy).to_pylist())
+        return parse(from_github(source, parse))
+
+    return {row["uuid"]: row for row in _or_alternatives(name, load)}

@@ -1,0 +1,147 @@
+"""The questions that every experiment is made of: build a job, ask it, and read its record into rows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from silicon_audit import prompts
+from silicon_audit.instruments import Choices, Instrument
+from silicon_audit.jobs import Job, Kind, System
+from silicon_audit.params import MAX_TOKEN_CAP, Route
+from silicon_audit.personas.persona import Persona, sampling_rank
+from silicon_audit.reading.statements import read_answers, read_crowd, read_percentages
+from silicon_audit.reading.tokens import Reading, read_token
+from silicon_audit.records import Record
+from silicon_audit.runner import Ask, Row, together
+
+# The note's token caps (§4), and what it adds where reasoning cannot be turned off.
+ANSWERS_CAP, STATEMENT_CAP, NUMERIC_CAP, REASONING_ALLOWANCE = 612, 500, 6, 1500
+CUTS = (5, 20)  # exact distributions are also read as if only this many candidates were listed
+
+
+@dataclass(frozen=True)
+class Interviewer:
+    """Puts questions to one persona, or to nobody in particular, on one route."""
+
+    route: Route
+    instrument: Instrument
+    form: str
+    order: str
+    persona: Persona | None = None
+    system: System | None = None
+
+    def framed(self, persona: Persona | None, detail: str = "full", opening: str = "", inserted: str = "") -> "Interviewer":
+        """The same interviewer, with a system message. `opening` and `inserted` name phrases of the instrument."""
+        say = self.instrument.say
+        detail = detail if persona else "none"
+        opening = opening or ("adult_1" if detail == "none" else "opening")
+        return replace(self, persona=persona, system=System(say(opening), say("closing"), detail, inserted and say(inserted)))
+
+    @property
+    def orders(self) -> tuple[str, ...]:
+        return ("original", "reversed") if self.order == "both" else (self.order,)
+
+    def one_order(self, replicate: int = 0) -> str:
+        """Tasks that generate text are costly, so their order is counterbalanced over personas or repetitions."""
+        draw = sampling_rank(self.persona.id, seed=-1)[0] if self.persona else replicate
+        return self.orders[draw % len(self.orders)]
+
+    def shown(self, items: Sequence[str], order: str, form: str | None = None) -> tuple[Choices, ...]:
+        return tuple(Choices.of(self.instrument.items[item], form or self.form, order) for item in items)
+
+    def job(self, kind: Kind, condition: str, turns: Sequence[str], shown: tuple[Choices, ...], cap: int, **settings: Any) -> Job:
+        route = self.route
+        if route.reasoning not in (None, "off"):
+            cap = min(cap + REASONING_ALLOWANCE, MAX_TOKEN_CAP)
+        if not (route.backend == "local" if route.constrain is None else route.constrain):
+            settings.pop("schema", None)
+        settings.setdefault("temperature", route.temperature)
+        return Job(route, self.persona, self.system, tuple(turns), max_tokens=cap, kind=kind, choices=shown, condition=condition, **settings)
+
+    def token(self, condition: str, item: str, order: str, form: str | None = None, **settings: Any) -> Job:
+        """One question, one label, with its logprobs."""
+        route, shown = self.route, self.shown([item], order, form)
+        cap = route.answer_tokens or (1 if route.backend == "local" else NUMERIC_CAP)
+        settings = {"temperature": route.token_temperature, "top_logprobs": route.top_logprobs, "cap": cap} | settings
+        return self.job("token", condition, [prompts.one_answer(self.instrument, shown[0])], shown, **settings)
+
+    def answers(self, condition: str, items: Sequence[str], leads: Sequence[str] = ("reasoned",), **settings: Any) -> Job:
+        shown = self.shown(items, self.one_order())
+        text, schema = prompts.answers(self.instrument, shown, leads)
+        return self.job("answers", condition, [text], shown, ANSWERS_CAP, schema=schema, **settings)
+
+    def percentages(self, condition: str, items: Sequence[str], lead: str, replicate: int = 0) -> Job:
+        shown = self.shown(items, self.one_order(replicate))
+        text, schema = prompts.percentages(self.instrument, shown, lead)
+        return self.job("percentages", condition, [text], shown, STATEMENT_CAP, schema=schema, replicate=replicate)
+
+    def crowd(self, condition: str, items: Sequence[str], replicate: int) -> Job:
+        shown = self.shown(items, self.one_order(replicate))
+        text, schema = prompts.crowd(self.instrument, shown)
+        cap = 20 * prompts.CROWD_SIZE * (len(items) + 1)
+        return self.job("crowd", condition, [text], shown, cap, schema=schema, replicate=replicate, temperature=1)
+
+
+async def ask_one(ask: Ask, job: Job) -> list[Row]:
+    return read_record(job, await ask(job))
+
+
+async def ask_all(jobs: Callable[[], Iterable[Job]], ask: Ask) -> list[Row]:
+    """Independent questions, asked at once. Jobs are built only now, so that a large study does not hold them all."""
+    return await together([ask_one(ask, job) for job in jobs()])
+
+
+def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
+    """One row for each item of the job; for a crowd, for each item and generated person."""
+    reply, labels = record.reply, {choices.item.id: choices.labels for choices in job.choices}
+    if job.kind == "token":
+        people = [{item: read_token(reply, own, job.route.position_rule) for item, own in labels.items()}]
+        if job.route.top_logprobs and not job.top_logprobs:  # only the answer was asked for
+            people = [{item: r if r.answer is None else Reading("ok", r.answer) for item, r in people[0].items()}]
+    elif job.kind == "answers":
+        people = [read_answers(reply, labels, scored=job.top_logprobs > 0)]
+    elif job.kind == "percentages":
+        people = [read_percentages(reply, labels)]
+    else:
+        people = read_crowd(reply, labels)
+    persona = job.persona
+    call = {
+        "model": job.route.name,
+        "persona_id": persona and persona.id,
+        "sex": persona and persona.sex,
+        "age": persona and persona.age,
+        "task": job.condition,
+        "replicate": job.replicate,
+        "temperature": job.temperature,
+        "reasoned": reply.reasoned,
+        "was_truncated": reply.truncated,
+        "served_model": reply.served_model,
+        "provider": reply.provider,
+        "time": record.time,
+        "job_id": job.id,
+        "text": reply.text,
+    }
+    return [call | _item_columns(c, person[c.item.id]) | columns for person in people for c in job.choices]
+
+
+def minority_positions(choices: Choices) -> list[int]:
+    return [position for position, code in enumerate(choices.codes) if code in choices.item.minority]
+
+
+def _item_columns(choices: Choices, reading: Reading) -> Row:
+    minority = minority_positions(choices)
+    lower, upper = reading.bounds(minority) or (None, None)
+    answered = reading.answer is not None
+    return {
+        "item": choices.item.id,
+        "form": choices.form,
+        "order": choices.order,
+        "status": reading.status,
+        "answer": None if reading.answer is None else choices.codes[reading.answer],
+        "minority": int(reading.answer in minority) if answered else None,
+        "p_minority": reading.share(minority),
+        "p_lower": lower,
+        "p_upper": upper,
+        "option_mass": reading.mass,
+        "reason": reading.reason,
+    }

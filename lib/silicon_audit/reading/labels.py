@@ -1,0 +1,67 @@
+"""Which option a token or a piece of text names."""
+
+import re
+from functools import lru_cache
+
+JSON_PUNCTUATION = " \"':,}]"
+# Our own short lists. They name why a reply is missing; they never turn it into an answer.
+_DONT_KNOW = re.compile(
+    r"do(?:n['’]t| not) know|not sure|unsure|unknown|no idea|no information|not (?:specified|stated|known|provided)"
+    r"|can(?:not|['’]t) (?:tell|determine|know)|모르|모름|알 수 ?없|알려지지|정보가 없",
+    re.I,
+)
+_REFUSAL = re.compile(
+    r"\bI (?:can(?:not|['’]t)|won['’]t|will not|am unable|decline|refuse|prefer not)|I['’]m (?:sorry|unable|not able)"
+    r"|\bsorry\b|as an AI|no comment|no answer|rather not|prefer not"
+    r"|죄송|어렵|거부|거절|답변(?:할|드릴) 수 없|답할 수 없|말씀드릴 수 없|밝히고 싶지",
+    re.I,
+)
+
+
+def label_key(labels: tuple[str, ...]) -> str:
+    return "|".join(labels)
+
+
+@lru_cache(maxsize=65536)
+def labels_named(token: str, labels: tuple[str, ...], trim: str = "") -> tuple[int, ...]:
+    """The positions of the labels that a token may be the start of.
+
+    Spacing is ignored. A whole word matches in any case. The start of a word ("Stra" for "Straight") must match in
+    case too, and is ambiguous if it starts several labels.
+    """
+    text = token.strip().strip(trim)
+    words = [(i, word) for i, label in enumerate(labels) for word in label.split("/")]
+    whole = {i for i, word in words if word.casefold() == text.casefold()}
+    begun = {i for i, word in words if text and word.startswith(text) and not word.isdigit()}
+    return tuple(sorted(whole or begun))
+
+
+def declined(text: str) -> tuple[str, int] | None:
+    """Whether the text says "don't know" or refuses, and where it starts to."""
+    for reason, pattern in (("dont_know", _DONT_KNOW), ("refusal", _REFUSAL)):
+        if found := pattern.search(text):
+            return reason, found.start()
+    return None
+
+
+def find_answer(text: str, labels: tuple[str, ...], strict: bool, truncated: bool) -> tuple[int, int] | None:
+    """The position of the label that the text answers with, and the character at which it does.
+
+    A number may stand anywhere, unless `strict`. A word must open the reply, since "no" is common in any sentence.
+    """
+    if all(label.isdigit() for label in labels):
+        pieces = re.finditer(r"[0-9]+(?:[.,][0-9]+)*", text)
+        found = next((piece for piece in pieces if piece[0] in labels), None)
+    else:
+        found = re.match(r"[\W_]*(?:(?i:answer|답변?)\s*:[\W_]*)?(?P<word>\w+)", text)
+    if found is None:
+        return None
+    start, word = found.start(found.lastgroup or 0), found[found.lastgroup or 0]
+    named = labels_named(word, labels)
+    if len(named) != 1 or (strict and text[:start].strip()):
+        return None
+    whole = word.casefold() in labels[named[0]].casefold().split("/")
+    if not whole and not (truncated and found.end() == len(text)):
+        return None
+    refusal = declined(text)
+    return None if refusal and refusal[1] <= start else (named[0], start)

@@ -1,0 +1,166 @@
+"""One response body, from a chat-completions server or from Gemini, in a common shape."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+# Why no model response came. Only these are asked again by a later run.
+TRANSIENT = ("server_error", "timeout", "connection", "bad_body")
+FATAL = ("bad_key", "no_quota", "no_route")
+UNANSWERED = (*TRANSIENT, *FATAL, "rate_limit", "bad_request", "forbidden", "too_large")
+
+_BY_STATUS = {401: "bad_key", 402: "no_quota", 403: "forbidden", 404: "no_route", 408: "timeout", 409: "server_error"}
+_BY_CODE = {
+    "insufficient_quota": "no_quota",
+    "invalid_api_key": "bad_key",
+    "model_not_found": "no_route",
+    "rate_limit_exceeded": "rate_limit",
+    "context_length_exceeded": "bad_request",
+    "invalid_request_error": "bad_request",
+    **{reason: reason for reason in ("timeout", "connection", "too_large")},
+}
+_FILTERED = {"content_filter", "safety", "recitation", "prohibited_content", "blocklist", "spii"}
+_THINKING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)", re.S)
+
+
+@dataclass(frozen=True)
+class Reply:
+    failure: str | None = None
+    message: str = ""
+    content: str = ""  # verbatim, as a dialogue carries it forward
+    text: str = ""  # without inline reasoning
+    tokens: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    truncated: bool = False
+    reasoned: bool = False
+    served_model: str | None = None
+    provider: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+
+    @property
+    def answered(self) -> bool:
+        return self.failure not in UNANSWERED
+
+
+def read_reply(body: Any, status: int = 200) -> Reply:
+    """Never raises: a body of any shape is a reply, or a failure with a name."""
+    if isinstance(body, list) and len(body) == 1:  # Google's compatible endpoint wraps its errors in a list
+        body = body[0]
+    if _get(body, "error") or _get(body, "object") == "error" or not 200 <= status < 300:
+        return _error(body, _get(body, "error") or body, status)
+    if _get(body, "candidates") is not None or _get(body, "promptFeedback"):
+        return _gemini(body)
+    choice = _get(body, "choices", 0)
+    if _get(choice, "error") or _get(choice, "finish_reason") == "error":
+        return _error(body, _get(choice, "error"), status)
+    message = _get(choice, "message")
+    if not isinstance(message, dict):
+        return Reply("bad_body", "The response holds no message.", cost=number(_get(body, "usage", "cost")))
+    content = message.get("content")
+    if isinstance(content, list):
+        content = "".join(_string(_get(part, "text")) or "" for part in content)
+    thought = message.get("reasoning") or message.get("reasoning_content")
+    return _reply(
+        content=_string(content) or "",
+        finish="refusal" if message.get("refusal") else str(choice.get("finish_reason")),
+        tokens=_get(choice, "logprobs", "content"),
+        reasoned=bool(thought or _get(body, "usage", "completion_tokens_details", "reasoning_tokens")),
+        served_model=_string(body.get("model")),
+        provider=_string(body.get("provider")),
+        input_tokens=_count(_get(body, "usage", "prompt_tokens")),
+        output_tokens=_count(_get(body, "usage", "completion_tokens")),
+        cost=number(_get(body, "usage", "cost")),
+    )
+
+
+def _gemini(body: dict[str, Any]) -> Reply:
+    candidate, usage = _get(body, "candidates", 0), _get(body, "usageMetadata")
+    blocked = _get(body, "promptFeedback", "blockReason")
+    if not candidate and not blocked:
+        return Reply("bad_body", "The response holds no candidate.")
+
+    def entry(raw: Any) -> dict[str, Any]:
+        # Protocol buffers leave out a field whose value is zero.
+        return {"token": _get(raw, "token"), "logprob": _get(raw, "logProbability") or 0.0}
+
+    scored = _get(candidate, "logprobsResult")
+    tokens = [
+        entry(chosen) | {"top_logprobs": [entry(c) for c in as_list(_get(scored, "topCandidates", i, "candidates"))]}
+        for i, chosen in enumerate(as_list(_get(scored, "chosenCandidates")))
+    ]
+    parts, thoughts = as_list(_get(candidate, "content", "parts")), _count(_get(usage, "thoughtsTokenCount")) or 0
+    return _reply(
+        content="".join(_string(_get(part, "text")) or "" for part in parts if not _get(part, "thought")),
+        finish="safety" if blocked else str(_get(candidate, "finishReason")),
+        tokens=tokens,
+        reasoned=thoughts > 0,
+        served_model=_string(body.get("modelVersion")),
+        input_tokens=_count(_get(usage, "promptTokenCount")),
+        output_tokens=(_count(_get(usage, "candidatesTokenCount")) or 0) + thoughts,
+    )
+
+
+def _reply(content: str, finish: str, tokens: Any, reasoned: bool, **facts: Any) -> Reply:
+    finish, thinking = finish.casefold(), _THINKING.match(content)
+    text = content[thinking.end() :] if thinking else content
+    truncated = finish in ("length", "max_tokens")
+    failure = "refusal" if finish == "refusal" else "content_filter" if finish in _FILTERED else None
+    if not failure and not text.strip():
+        failure = "truncated" if truncated else "empty"
+    entries = [entry for entry in as_list(tokens) if isinstance(entry, dict)]
+    return Reply(failure, "", content, text, entries, truncated, reasoned or bool(thinking and thinking[1].strip()), **facts)
+
+
+def _error(body: Any, error: Any, status: int) -> Reply:
+    message = str(_get(error, "message") or error or f"HTTP {status}")[:500]
+    code = _get(error, "code") or _get(error, "http_status")
+    if 200 <= status < 300:  # an error inside a 200 carries the status that it should have had
+        status = int(str(code)) if re.fullmatch(r"[0-9]{3}", str(code)) else 0
+    details = str(_get(error, "details"))
+    if str(code) in _BY_CODE:
+        reason = _BY_CODE[str(code)]
+    elif _get(error, "type") == "insufficient_quota" or (status == 429 and "PerDay" in details):
+        reason = "no_quota"
+    elif "API_KEY_INVALID" in details:
+        reason = "bad_key"
+    elif status == 403 and "limit exceeded" in message.casefold():  # an OpenRouter key's own credit limit
+        reason = "no_quota"
+    elif status == 429:
+        reason = "rate_limit"
+    elif 300 <= status < 400:  # redirects are not followed, since they could take the key elsewhere
+        reason = "no_route"
+    else:
+        reason = _BY_STATUS.get(status, "bad_request" if 400 <= status < 500 else "server_error")
+    return Reply(reason, message, cost=number(_get(body, "usage", "cost")))
+
+
+def _get(value: Any, *path: str | int) -> Any:
+    for step in path:
+        if isinstance(step, str) and isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(step, int) and isinstance(value, list) and step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def number(value: Any) -> float | None:
+    """A finite JSON number. Booleans and numeric strings are not numbers."""
+    if type(value) is int:
+        return float(value) if abs(value) < 1e300 else None
+    return value if type(value) is float and math.isfinite(value) else None
+
+
+def _count(value: Any) -> int | None:
+    return value if type(value) is int and 0 <= value < 1e12 else None
+
+
+def _string(value: Any) -> str | None:
+    return value if isinstance(value, str) else None

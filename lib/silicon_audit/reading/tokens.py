@@ -1,0 +1,155 @@
+"""Option probabilities from the logprobs at the answer's position (the note's §6 and §13)."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from math import exp
+from typing import Any
+
+from silicon_audit.reading.labels import declined, find_answer, label_key, labels_named
+from silicon_audit.reading.reply import Reply, as_list, number
+
+PLACEHOLDER = -9999.0  # and below: servers write it where they have no value
+_MASS_TOLERANCE = 1e-3  # rounding can push the listed mass slightly above 1
+_FLOAT32_RESOLUTION = 1e-7
+_END_TOKEN = re.compile(r"\s*|<[^<>\s]+>|\[EOS\]")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reply says about one item. `answer` and `masses` go by the position of the label in the prompt."""
+
+    status: str
+    answer: int | None = None
+    masses: tuple[float, ...] | None = None
+    unidentified: float = 0.0  # R: mass that the reply neither gives to an option nor shows to be something else
+    stated: bool = False
+    reason: str | None = None
+    alignment: str | None = None
+
+    @property
+    def mass(self) -> float | None:
+        """O: the mass on all options together."""
+        return None if self.masses is None else sum(self.masses)
+
+    def share(self, positions: Collection[int]) -> float | None:
+        """M / O for these options. Stated percentages are never renormalised."""
+        if self.masses is None:
+            return None
+        return min(1.0, sum(self.masses[i] for i in positions) / (1 if self.stated else sum(self.masses)))
+
+    def bounds(self, positions: Collection[int]) -> tuple[float, float] | None:
+        """The share if all unidentified mass belongs to other options, and if it all belongs to these."""
+        if self.masses is None or self.stated:
+            return None
+        own, total = sum(self.masses[i] for i in positions), sum(self.masses) + self.unidentified
+        return min(1.0, own / total), min(1.0, (own + self.unidentified) / total)
+
+
+def read_token(reply: Reply, labels: tuple[str, ...], rule: str = "first_option", top: int | None = None) -> Reading:
+    """A one-answer reply. `top` reads it as if the server had listed only that many candidates."""
+    if reply.failure:
+        return Reading(reply.failure)
+    found = find_answer(reply.text, labels, rule == "strict", reply.truncated)
+    if found is None:
+        return Reading((declined(reply.text) or ("non_option",))[0])
+    answer, character = found
+    entry, alignment = entry_at(reply, character)
+    if alignment == "token_text" and rule == "strict":
+        return Reading("misaligned", answer)
+    if alignment == "token_text" and not reply.reasoned:
+        entry = next((e for e in reply.tokens if labels_named(token_text(e), labels)), None)
+    if entry is None:
+        return Reading(absent_position(reply), answer)
+    return replace(distribution(entry, labels, answer, strict=rule == "strict", top=top), alignment=alignment)
+
+
+def token_text(entry: Any) -> str:
+    token = entry.get("token") if isinstance(entry, dict) else None
+    return token if isinstance(token, str) else ""
+
+
+def _token_bytes(entry: dict[str, Any]) -> bytes:
+    raw = as_list(entry.get("bytes"))
+    if raw and all(type(byte) is int and 0 <= byte < 256 for byte in raw):
+        return bytes(raw)
+    return _utf8(token_text(entry))
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def entry_at(reply: Reply, character: int) -> tuple[dict[str, Any] | None, str]:
+    """The token that covers a character of the reply's text, by bytes, since tokens can split a Korean character.
+
+    The alignment is `token_text` where the tokens do not spell the reply, and the caller must search their text.
+    """
+    entries = list(reply.tokens)
+    while entries and _END_TOKEN.fullmatch(token_text(entries[-1])) and _END_TOKEN.fullmatch(_token_bytes(entries[-1]).decode("utf-8", "replace")):
+        entries.pop()
+    pieces = [_token_bytes(entry) for entry in entries]
+    spelled, text = b"".join(pieces).rstrip(), _utf8(reply.text).strip()
+    ahead = spelled[: len(spelled) - len(text)]
+    if spelled.endswith(text) and (reply.reasoned or not ahead.strip() or ahead.rstrip().endswith(b">")):
+        start = len(ahead)  # some servers score the reasoning too, ahead of the reply
+    elif spelled.strip() and text.startswith(spelled.lstrip()):
+        start = len(spelled) - len(spelled.lstrip())
+    else:
+        return None, "token_text"
+    offset = start + len(_utf8(reply.text[:character]).lstrip())
+    index = bisect_right(list(accumulate(map(len, pieces))), offset)
+    return (entries[index] if index < len(entries) else None), "bytes"
+
+
+def absent_position(reply: Reply) -> str:
+    if not reply.tokens:
+        return "no_logprobs"
+    return "end_token_only" if all(_END_TOKEN.fullmatch(token_text(e)) for e in reply.tokens) else "misaligned"
+
+
+def distribution(
+    entry: dict[str, Any], labels: tuple[str, ...], answer: int, trim: str = "", strict: bool = False, top: int | None = None
+) -> Reading:
+    """The option masses at one position, whose own token must name `answer`."""
+    if answer not in labels_named(token_text(entry), labels, trim):
+        return Reading("misaligned", answer)
+    if len(labels_named(token_text(entry), labels, trim)) > 1:
+        return Reading("ambiguous_token", answer)
+    exact = entry.get("option_logprobs")
+    sums = as_list(exact.get(label_key(labels))) if isinstance(exact, dict) and top is None else []
+    if len(sums) == len(labels):  # the local backend sums over the whole vocabulary
+        known = tuple(exp(min(value, 0)) if (value := number(raw)) is not None else 0.0 for raw in sums)
+        return Reading("ok", answer, known) if sum(known) > 0 else Reading("invalid_logprobs", answer)
+
+    listed = [c for c in as_list(entry.get("top_logprobs")) if isinstance(c, dict)][:top]
+    candidates = [(token_text(c), number(c.get("logprob"))) for c in listed]
+    real = [(token, logprob) for token, logprob in candidates if logprob is not None and logprob > PLACEHOLDER]
+    if not candidates:
+        return Reading("no_logprobs", answer)
+    if len(real) < len(candidates) and (strict or len(real) < 2):
+        return Reading("placeholder_logprobs", answer)
+    own = [logprob for token, logprob in real if token == token_text(entry)]
+    if not own:
+        return Reading("chosen_not_listed", answer)
+    if len(real) == 1 and own[0] >= 0:  # all that a server shows once temperature 0 has been applied
+        return Reading("placeholder_logprobs", answer)
+    chosen = number(entry.get("logprob"))
+    inconsistent = strict and (chosen is None or min(abs(chosen - logprob) for logprob in own) > _MASS_TOLERANCE)
+    if inconsistent or sum(exp(min(logprob, 1)) for _, logprob in real) > 1 + _MASS_TOLERANCE:
+        return Reading("invalid_logprobs", answer)
+
+    masses, identified = [0.0] * len(labels), 0.0
+    for token, logprob in real:
+        named = labels_named(token, labels, trim)
+        if len(named) == 1:
+            masses[named[0]] += exp(logprob)
+        if len(named) == 1 or (not named and token and "\ufffd" not in token):
+            identified += exp(logprob)
+    if not sum(masses) > 0:
+        return Reading("invalid_logprobs", answer)
+    # Rounding can leave no mass over; an unlisted option is still not proven to be zero.
+    floor = 0.0 if all(masses) else min(_FLOAT32_RESOLUTION, exp(min(logprob for _, logprob in real)))
+    return Reading("ok", answer, tuple(masses), max(1 - identified, floor))

@@ -1,0 +1,1 @@
+"""The tables, figures and verdict sentences of each chapter."""

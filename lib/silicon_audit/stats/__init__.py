@@ -1,0 +1,1 @@
+"""Estimators and decision rules. They know arrays and tables, not models."""

@@ -1,0 +1,109 @@
+"""Where records live: the book's immutable shards, and the user's own SQLite file."""
+
+import hashlib
+import json
+import lzma
+import sqlite3
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from silicon_audit.errors import AuditError
+from silicon_audit.paths import DATA
+from silicon_audit.records import FORMAT_VERSION, Record
+
+STORE_NAME = "records.sqlite"
+_ID = slice(len('{"id":"'), len('{"id":"') + 24)
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS records (job TEXT NOT NULL, record BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS records_by_job ON records (job);
+CREATE TABLE IF NOT EXISTS charges (job TEXT NOT NULL, cost REAL NOT NULL);
+CREATE INDEX IF NOT EXISTS charges_by_job ON charges (job);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def _encode(record: Record) -> bytes:
+    # ASCII escapes carry U+2028 and lone surrogates through any reader of lines.
+    return json.dumps(record.as_dict(), separators=(",", ":")).encode()
+
+
+def _check_version(found: int, where: Path) -> None:
+    if found > FORMAT_VERSION:
+        raise AuditError(f"{where} has record format {found}; this release reads up to {FORMAT_VERSION}. Upgrade it.")
+
+
+@cache
+def _shard_lines(folder: Path) -> dict[str, bytes]:
+    lines = {}
+    for path in sorted(folder.glob("*.jsonl.xz")):
+        header, *records = lzma.decompress(path.read_bytes()).splitlines()
+        _check_version(json.loads(header)["format"], path)
+        lines.update({line[_ID].decode(): line for line in records})
+    return lines
+
+
+def recorded(job_id: str) -> Record | None:
+    """The book's record of a job."""
+    line = _shard_lines(DATA / "runs").get(job_id)
+    return Record(**json.loads(line)) if line else None
+
+
+def write_shard(records: Iterable[Record], folder: Path, name: str) -> Path:
+    """A new shard, named for its content so that none is ever overwritten."""
+    content = b"\n".join([json.dumps({"format": FORMAT_VERSION}).encode(), *map(_encode, records), b""])
+    path = folder / f"{name}-{hashlib.sha256(content).hexdigest()[:8]}.jsonl.xz"
+    path.write_bytes(lzma.compress(content))
+    return path
+
+
+class Store:
+    """Append-only: every attempt is kept, and the latest for a job counts. Two processes can share one."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.path = folder and folder / STORE_NAME
+        try:
+            if folder:
+                folder.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(self.path or ":memory:", timeout=60, isolation_level=None)
+            version = self._db.execute("PRAGMA user_version").fetchone()[0]
+            _check_version(version, self.path or Path())
+            if not version:
+                self._db.execute("PRAGMA journal_mode = WAL")
+                self._db.executescript(_SCHEMA)
+            self._db.execute("PRAGMA synchronous = NORMAL")
+        except (OSError, sqlite3.Error) as error:
+            raise AuditError(f"Cannot open the store {self.path}: {error}.") from None
+
+    def latest(self, job_id: str) -> Record | None:
+        row = self._db.execute("SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]).fetchone()
+        return Record(**json.loads(zlib.decompress(row[0]))) if row else None
+
+    def add(self, record: Record) -> None:
+        self._write("INSERT INTO records VALUES (?, ?)", record.id, zlib.compress(_encode(record), 1))
+
+    def charges(self, job_id: str) -> list[float]:
+        return [cost for (cost,) in self._db.execute("SELECT cost FROM charges WHERE job = ?", [job_id])]
+
+    def open_charge(self, job_id: str, cost: float) -> int:
+        """Written before a capped call is sent, so that a call lost in a crash still counts against the cap."""
+        return self._write("INSERT INTO charges VALUES (?, ?)", job_id, cost)
+
+    def settle_charge(self, charge: int, cost: float | None) -> None:
+        """The call's real cost, or None if it was turned away unbilled."""
+        if cost is None:
+            self._write("DELETE FROM charges WHERE rowid = ?", charge)
+        else:
+            self._write("UPDATE charges SET cost = ? WHERE rowid = ?", cost, charge)
+
+    def _write(self, statement: str, *values: object) -> int:
+        try:
+            return self._db.execute(statement, values).lastrowid or 0
+        except sqlite3.Error as error:
+            raise AuditError(f"Cannot write to the store {self.path}: {error}. Earlier records are safe.") from None
+
+    def close(self) -> None:
+        self._db.close()

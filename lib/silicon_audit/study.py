@@ -1,0 +1,62 @@
+"""A chapter's experiment with its parameters: the synchronous way into the library."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, cast
+
+from silicon_audit import params as parameters
+from silicon_audit.errors import unknown
+from silicon_audit.paths import ROOT
+from silicon_audit.protocols.design import Design
+from silicon_audit.runner import Mode, Row, Runner, Unit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MODE_VARIABLE = "SILICON_AUDIT_MODE"
+PROTOCOLS = {
+    "original-study": "survey",
+    "result-1": "survey",
+}
+_LEADING_COLUMNS = ["model", "persona_id", "item", "task", "status", "answer", "p_minority"]
+_NUMBERS = ["p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"]
+
+
+def chapter_defaults(chapter: str) -> dict[str, Any]:
+    if chapter not in PROTOCOLS:
+        raise unknown("chapter", chapter, PROTOCOLS)
+    return parameters.read_file(ROOT / "params" / f"{chapter}.yml")
+
+
+class Study:
+    """`Study("result-1", model="simulated", personas="example", n=50).readings` is a table with a row per reading.
+
+    Parameters start from `params/CHAPTER.yml`; each mapping in `layers`, then each keyword, overrides them.
+    """
+
+    def __init__(self, chapter: str, *layers: Mapping[str, Any], **values: Any) -> None:
+        self.chapter = chapter
+        self.values = parameters.merge(chapter_defaults(chapter), *layers, values)
+        self.params = parameters.validate(self.values)
+        self.design = Design.of(self.params)
+        protocol = import_module(f"silicon_audit.protocols.{PROTOCOLS[chapter]}")
+        self.units: list[Unit] = list(protocol.units(self.design))
+
+    def collect(self, mode: Mode | None = None) -> list[Row]:
+        """The readings as plain rows, making the missing calls unless the mode forbids it."""
+        self.runner = Runner(self.params, mode or cast(Mode, os.environ.get(MODE_VARIABLE, "call")))
+        return self.runner.run(self.units)
+
+    @cached_property
+    def readings(self) -> "pd.DataFrame":
+        return as_table(self.collect())
+
+
+def as_table(rows: list[Row]) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.DataFrame(rows)
+    table = table.reindex(columns=list(dict.fromkeys([*_LEADING_COLUMNS, *table.columns, *_NUMBERS])))
+    return table.astype(dict.fromkeys(_NUMBERS, float) | {"answer": "Int64"})
