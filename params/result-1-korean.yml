@@ -5,4 +5,4 @@ language: ko
 detail: fields
 n: 24
 items: [dis_reg]
-tasks: [token, checks]
+tasks: [token, controls, checks]

@@ -59,6 +59,7 @@ class Caller:
         self.backend = open_backend(route)
         self.calls, self.cost = 0, 0.0
         self.failures: Counter[str] = Counter()
+        self.last_error = ""
         self._most = concurrency
         self._slots = asyncio.Semaphore(concurrency)
         self._withheld = 0.0  # slots that rate limits have taken away
@@ -70,8 +71,9 @@ class Caller:
     async def finish(self, job: Job, record: Record | None) -> Record:
         """Call until the job's record is final, or it has failed after its one retry."""
         retried = False
+        resumed = record is not None and (record.resumed or not (record.reply.answered or record.reply.failure in FATAL))
         while (cap := next_cap(job, record)) is not None:
-            record = await self._call(job, cap)
+            record = await self._call(job, cap, resumed)
             reply = record.reply
             if reply.answered:
                 self._failed_in_a_row = 0
@@ -81,13 +83,14 @@ class Caller:
             else:
                 self.failures[str(reply.failure)] += 1
                 self._failed_in_a_row += 1
+                self.last_error = f"{reply.failure}: {reply.message}"
                 if self._failed_in_a_row >= FAILURES_IN_A_ROW:
-                    self.stop.because(RunStopped(f"{FAILURES_IN_A_ROW} calls in a row to {self.route.name} failed ({reply.failure}): {reply.message}"))
+                    self.stop.because(RunStopped(f"{FAILURES_IN_A_ROW} calls in a row to {self.route.name} failed. {self.last_error}"))
                 break
         assert record is not None
         return record
 
-    async def _call(self, job: Job, cap: int) -> Record:
+    async def _call(self, job: Job, cap: int, resumed: bool) -> Record:
         """One stored attempt. Rate limits are waited out here, so they never use up the retry."""
         while True:
             await self._slots.acquire()
@@ -100,7 +103,7 @@ class Caller:
                     self.budget.settle(charge, self.route, read_reply(None, 429), None)
                     self.stop.check()
                 response = await self.backend.complete(job, cap)
-                record = self._keep(job, cap, response, charge)
+                record = self._keep(job, cap, resumed, response, charge)
             except Exception as error:
                 self.stop.because(error)  # before the slot is free, so that no further call starts
                 raise
@@ -109,14 +112,14 @@ class Caller:
             if record:
                 return record
 
-    def _keep(self, job: Job, cap: int, response: Response, charge: int | None) -> Record | None:
+    def _keep(self, job: Job, cap: int, resumed: bool, response: Response, charge: int | None) -> Record | None:
         reply = read_reply(response.body, response.status)
         cost = reply.cost if reply.cost is not None else price(self.route, reply.input_tokens, reply.output_tokens)
         # OpenRouter's 402 with Retry-After means too much in flight, not an empty account.
         limited = reply.failure == "rate_limit" or (response.status == 402 and response.retry_after is not None)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         settings = job.settings | {"max_tokens": cap}
-        record = Record(job.id, now, job.persona and job.persona.id, job.replicate, settings, response.status, response.body, cost)
+        record = Record(job.id, now, job.persona and job.persona.id, job.replicate, settings, response.status, response.body, cost, resumed)
         try:
             if not limited:
                 self.store.add(record)

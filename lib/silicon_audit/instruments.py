@@ -49,6 +49,13 @@ class Choices:
         return cls(item, tuple(map(str, item.codes)), item.codes[::step], "numbers", order)
 
 
+def control_truth(item: str, sex: str | None, age: float | None) -> bool | None:
+    """The answer to a control item that the persona itself states, or None if it states none."""
+    if item == "woman" and sex in ("male", "female"):
+        return sex == "female"
+    return age >= 50 if item == "over_50" and age is not None and age == age else None
+
+
 @cache
 def instrument_file(name: str) -> dict[str, Any]:
     return yaml.load((DATA / "instruments" / f"{name}.yml").read_text("utf-8"), yaml.CSafeLoader)

@@ -42,7 +42,7 @@ class Job:
     condition: str
     top_logprobs: int = 0
     schema: dict[str, Any] | None = None
-    logit_bias: dict[str, float] | None = None
+    logit_bias: dict[str, float] | None = None  # by label
     replicate: int = 0
 
     def messages(self) -> list[dict[str, str]]:
@@ -70,6 +70,7 @@ class Job:
             settings["planted"] = route.planted.model_dump() | {"condition": self.condition}
         else:
             settings |= {"endpoint": route.base_url, "provider": route.provider, "extra_body": route.extra_body or None}
+            settings["token_ids"] = route.option_token_ids if self.logit_bias else None
         return {key: value for key, value in settings.items() if value is not None}
 
     @cached_property

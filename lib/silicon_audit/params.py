@@ -46,6 +46,7 @@ class Planted(_Strict):
     first_option_bias: float = 0
     control_error: Share = 0.001
     refusal_rate: Share = 0
+    refuses_in: list[str] = []  # the tasks that it refuses in; all of them if empty
     logprobs: bool = True
 
 
@@ -67,6 +68,7 @@ class Route(_Strict):
     answer_tokens: Annotated[int, Field(ge=1, le=MAX_TOKEN_CAP)] | None = None
     constrain: bool | None = None
     position_rule: Literal["first_option", "strict"] = "first_option"
+    option_token_ids: dict[Annotated[str, BeforeValidator(str)], int] = {}
     extra_body: dict[str, Any] = {}
     planted: Planted = Planted()
     price_input: Annotated[float, Field(ge=0)] | None = None

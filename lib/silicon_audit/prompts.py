@@ -1,7 +1,6 @@
 """The user messages of each task, and the JSON schemas that can constrain their replies."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from silicon_audit.instruments import Choices, Instrument
@@ -41,20 +40,30 @@ def shape_of(entries: dict[str, str]) -> str:
     return "{" + ", ".join(f'"{key}": {value}' for key, value in entries.items()) + "}"
 
 
-def example_answer(choices: Choices) -> str:
-    return '"..."' if choices.form == "words" else "1"
-
-
-def answer_shape(choices: Choices, reason: bool = True) -> str:
-    return shape_of(({"reason": '"..."'} if reason else {}) | {"answer": example_answer(choices)})
+def answer_shape(slots: Mapping[str, Choices], reason: bool = True) -> str:
+    examples = {key: '"..."' if choices.form == "words" else "1" for key, choices in slots.items()}
+    return shape_of(({"reason": '"..."'} if reason else {}) | examples)
 
 
 def answers(instrument: Instrument, shown: Sequence[Choices], leads: Sequence[str]) -> tuple[str, Schema]:
     """E1, B1 and B1n: an answer to each item, after a reason unless the lead is `answer_only`."""
     reason = "answer_only" not in leads
-    shape = shape_of({c.item.id: "{...}" if i else answer_shape(c, reason) for i, c in enumerate(shown)})
+    shape = shape_of({c.item.id: "{...}" if i else answer_shape({"answer": c}, reason) for i, c in enumerate(shown)})
     schema = object_of({c.item.id: answer_schema({"answer": c}, reason) for c in shown})
     return json_request(instrument, leads, shown[0].form, [item_line(c) for c in shown], shape), schema
+
+
+def dialogue_round(
+    instrument: Instrument, form: str, questions: Mapping[str, str], shown: Mapping[str, Sequence[Choices]]
+) -> tuple[str, Schema]:
+    """MT: one round. A question with parts gets one reason, and an answer for each part."""
+    lines, shapes, schemas = [], {}, {}
+    for key, text in questions.items():
+        slots = {c.item.id.partition(".")[2] or "answer": c for c in shown[key]}
+        lines.append(f"- {key}: {text} {option_list(shown[key][0])}")
+        lines += [f"  - {part}: {c.item.question}" for part, c in slots.items() if part != "answer"]
+        shapes[key], schemas[key] = answer_shape(slots), answer_schema(slots)
+    return json_request(instrument, ["reasoned", "subitems"], form, lines, shape_of(shapes)), object_of(schemas)
 
 
 def percentages(instrument: Instrument, shown: Sequence[Choices], lead: str) -> tuple[str, Schema]:
@@ -75,7 +84,7 @@ def percentages(instrument: Instrument, shown: Sequence[Choices], lead: str) -> 
 
 def crowd(instrument: Instrument, shown: Sequence[Choices]) -> tuple[str, Schema]:
     """Many people in one call, with no personas."""
-    person = shape_of({c.item.id: json.dumps("...") if c.form == "words" else ".." for c in shown})
+    person = shape_of({c.item.id: '"..."' if c.form == "words" else ".." for c in shown})
     people = {"type": "array", "minItems": CROWD_SIZE, "maxItems": CROWD_SIZE}
     schema = object_of({"people": people | {"items": object_of({c.item.id: _label(c) for c in shown})}})
     shape = shape_of({"people": f"[{person}, ...]"})

@@ -29,6 +29,7 @@ class Record:
     http_status: int
     response: Any = field(repr=False)
     cost: float | None = None
+    resumed: bool = False  # an earlier run had given up on this job, after its retry
 
     @cached_property
     def reply(self) -> Reply:

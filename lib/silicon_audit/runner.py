@@ -14,11 +14,12 @@ from silicon_audit.errors import MissingRecord, RunStopped
 from silicon_audit.jobs import Job
 from silicon_audit.params import Params, Route
 from silicon_audit.records import Record
-from silicon_audit.store import STORE_NAME, Store, recorded
+from silicon_audit.store import Store, recorded
 
 Row = dict[str, Any]
 Ask = Callable[[Job], Awaitable[Record]]
 Unit = Callable[[Ask], Awaitable[list[Row]]]  # such as all the questions to one persona
+Stage = Callable[[list[Row]], Iterable[Unit]]  # the units that follow from the rows so far
 # call: make missing calls. stored: read the book's records and the user's. book: read the book's alone.
 Mode = Literal["call", "stored", "book"]
 DEFAULT_CONCURRENCY = {"local": 128, "simulated": 8, "chat": 8}
@@ -41,11 +42,11 @@ class Runner:
         self._missing: dict[str, tuple[Job, int]] = {}  # by route: its first missing job, and how many there are
         self._in_progress: dict[str, asyncio.Future[Record]] = {}
 
-    def run(self, units: list[Unit]) -> list[Row]:
+    def run(self, stages: list[Stage]) -> list[Row]:
         """The rows of all units, in order. It runs in its own thread, so it also works inside Jupyter."""
         loop = asyncio.new_event_loop()
         self.stop = Stop()
-        task = loop.create_task(self._run(units))
+        task = loop.create_task(self._run(stages))
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(loop.run_until_complete, task)
             patient = any(route.backend == "chat" for route in self.params.routes)
@@ -66,26 +67,33 @@ class Runner:
             raise self.stop.error
         return result.result()
 
-    async def _run(self, units: list[Unit]) -> list[Row]:
-        has_store = self.mode != "book" and (self.params.runs_dir / STORE_NAME).exists()
-        self.store = Store(self.params.runs_dir if has_store else None)
+    async def _run(self, stages: list[Stage]) -> list[Row]:
+        self.store = Store(None) if self.mode == "book" else Store.existing(self.params.runs_dir)
         self.budget = Budget(self.params, self.store)
+        rows: list[Row] = []
         try:
-            # The first pass makes no call. It finds what is missing, and what this study has cost so far.
-            results: list[list[Row] | None] = []
-            for unit in units:
-                try:
-                    results.append(await unit(self._ask_stored))
-                except MissingRecord:
-                    results.append(None)
-            if self._missing:
-                self._prepare_to_call()
-                await self._call_missing(units, results)
-            return [row for rows in results for row in rows or ()]
+            for stage in stages:
+                if not self.stop.error:
+                    rows += await self._run_stage(list(stage(rows)))
+            return rows
         finally:
             for caller in self.callers.values():
                 await caller.backend.close()
             self.store.close()
+
+    async def _run_stage(self, units: list[Unit]) -> list[Row]:
+        # The first pass makes no call. It finds what is missing, and what this study has cost so far.
+        self._missing = {}
+        results: list[list[Row] | None] = []
+        for unit in units:
+            try:
+                results.append(await unit(self._ask_stored))
+            except MissingRecord:
+                results.append(None)
+        if self._missing:
+            self._prepare_to_call()
+            await self._call_missing(units, results)
+        return [row for rows in results for row in rows or ()]
 
     def _stored(self, job: Job) -> Record | None:
         return recorded(job.id) or self.store.latest(job.id)
@@ -116,7 +124,7 @@ class Runner:
             self.store.close()
             self.store = self.budget.store = Store(self.params.runs_dir)
         for name, (job, _) in self._missing.items():
-            self.callers[name] = Caller(job.route, self._concurrency(job.route), self.store, self.budget, self.stop)
+            self.callers[name] = self.callers.get(name) or Caller(job.route, self._concurrency(job.route), self.store, self.budget, self.stop)
 
     def _concurrency(self, route: Route) -> int:
         return self.params.concurrency or DEFAULT_CONCURRENCY[route.backend]

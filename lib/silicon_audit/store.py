@@ -78,6 +78,11 @@ class Store:
         except (OSError, sqlite3.Error) as error:
             raise AuditError(f"Cannot open the store {self.path}: {error}.") from None
 
+    @classmethod
+    def existing(cls, folder: Path) -> "Store":
+        """The store in `folder`, or an empty one in memory, so that reading never creates a file."""
+        return cls(folder if (folder / STORE_NAME).exists() else None)
+
     def latest(self, job_id: str) -> Record | None:
         row = self._db.execute("SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]).fetchone()
         return Record(**json.loads(zlib.decompress(row[0]))) if row else None

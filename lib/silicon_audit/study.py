@@ -1,26 +1,38 @@
 """A chapter's experiment with its parameters: the synchronous way into the library."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import closing
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from silicon_audit import params as parameters
 from silicon_audit.errors import unknown
 from silicon_audit.paths import ROOT
+from silicon_audit.protocols import dialogue, ladder, probes, survey, unknown_line
 from silicon_audit.protocols.design import Design
-from silicon_audit.runner import Mode, Row, Runner, Unit
+from silicon_audit.records import Record
+from silicon_audit.runner import Mode, Row, Runner
+from silicon_audit.store import Store, recorded
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MODE_VARIABLE = "SILICON_AUDIT_MODE"
 PROTOCOLS = {
-    "original-study": "survey",
-    "result-1": "survey",
+    "original-study": survey.stages,
+    "result-1": survey.stages,
+    "result-2": ladder.stages,
+    "result-3": dialogue.stages,
+    "result-4": unknown_line.stages,
+    "result-5": survey.calibration_stages,
+    "result-6": probes.stages,
 }
-_LEADING_COLUMNS = ["model", "persona_id", "item", "task", "status", "answer", "p_minority"]
+COLUMNS = (
+    "model", "persona_id", "item", "task", "status", "answer", "p_minority", "minority", "p_lower", "p_upper",
+    "option_mass", "form", "order", "replicate", "temperature", "sex", "age", "reasoned", "was_truncated",
+    "served_model", "provider", "time", "job_id", "reason", "text",
+)  # fmt: skip
 _NUMBERS = ["p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"]
 
 
@@ -41,13 +53,17 @@ class Study:
         self.values = parameters.merge(chapter_defaults(chapter), *layers, values)
         self.params = parameters.validate(self.values)
         self.design = Design.of(self.params)
-        protocol = import_module(f"silicon_audit.protocols.{PROTOCOLS[chapter]}")
-        self.units: list[Unit] = list(protocol.units(self.design))
+        self.stages = PROTOCOLS[chapter](self.design)
 
     def collect(self, mode: Mode | None = None) -> list[Row]:
         """The readings as plain rows, making the missing calls unless the mode forbids it."""
         self.runner = Runner(self.params, mode or cast(Mode, os.environ.get(MODE_VARIABLE, "call")))
-        return self.runner.run(self.units)
+        return self.runner.run(self.stages)
+
+    def records(self, job_ids: Iterable[str]) -> list[Record]:
+        """The stored records behind some of this study's readings, with their raw responses."""
+        with closing(Store.existing(self.params.runs_dir)) as store:
+            return [record for job in job_ids if (record := recorded(job) or store.latest(job))]
 
     @cached_property
     def readings(self) -> "pd.DataFrame":
@@ -58,5 +74,5 @@ def as_table(rows: list[Row]) -> "pd.DataFrame":
     import pandas as pd
 
     table = pd.DataFrame(rows)
-    table = table.reindex(columns=list(dict.fromkeys([*_LEADING_COLUMNS, *table.columns, *_NUMBERS])))
+    table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table.columns])))
     return table.astype(dict.fromkeys(_NUMBERS, float) | {"answer": "Int64"})

@@ -81,8 +81,10 @@ class Decoder:
 
     def _choose(self, logits: Tensor) -> int:
         scores = logits.clone()
-        for token, bias in (self.job.logit_bias or {}).items():
-            scores[int(token)] += bias
+        if self.job.logit_bias:
+            labels = self.job.choices[0].labels
+            for label, tokens in zip(labels, self.vocabulary.naming(labels, ""), strict=True):
+                scores[tokens] += self.job.logit_bias[label]
         if self.grammar:
             allowed = np.frombuffer(self.grammar.compute_logit_bias(), dtype=np.uint8)[: len(scores)]
             scores.masked_fill_(torch.from_numpy(allowed == 0), -torch.inf)

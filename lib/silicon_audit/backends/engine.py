@@ -18,6 +18,7 @@ from silicon_audit.errors import AuditError
 
 STEP_TOKENS = 512  # matrix products are near their best rate here, and activations still fit the processor's cache
 _QUERY_BLOCK = 64
+_HEADROOM = 128  # tokens set aside for a reply; few replies come near their cap
 _WARM_STEPS = 3  # a tree is not evicted this soon after use: its dialogue's next turn is probably on its way
 _ATTENTION = "silicon_audit_tree"
 
@@ -73,10 +74,27 @@ class Tree:
             tree.buffers = {layer: buffer[:, :, path] for layer, buffer in self.buffers.items()}
         return tree
 
+    def prune(self) -> None:
+        """Drop finished branches once they are a burden: every later token would have to read and mask them."""
+        live = sorted({node for sequence in self.sequences for node in sequence.path})
+        if len(self.tokens) - len(live) < max(STEP_TOKENS // 4, len(live) // 4):
+            return
+        moved = {-1: -1} | {old: new for new, old in enumerate(live)}
+        kept = [node for node in live if node < self.computed]
+        self.tokens, self.positions = [self.tokens[n] for n in live], [self.positions[n] for n in live]
+        self.children = {(moved[parent], token): moved[n] for (parent, token), n in self.children.items() if n in moved}
+        self.runs = deque((moved[first], moved[last - 1] + 1, [moved[n] for n in above]) for first, last, above in self.runs)
+        self.computed = len(kept)
+        for sequence in self.sequences:
+            sequence.path = [moved[node] for node in sequence.path]
+        for buffer in self.buffers.values():
+            buffer[:, :, : len(kept)] = buffer[:, :, kept]
+
     @property
     def reserved(self) -> int:
-        """The nodes that this tree holds, and those that its live sequences may add."""
-        return len(self.tokens) + sum(s.max_tokens + len(s.prompt) - len(s.path) for s in self.sequences)
+        """The nodes that this tree has memory for, or will need it for before its live sequences are far along."""
+        growth = sum(min(_HEADROOM, s.max_tokens + len(s.prompt) - len(s.path)) for s in self.sequences)
+        return max(len(self.tokens) + growth, self.buffers[0].shape[2] if self.buffers else 0)
 
     def take(self, limit: int) -> Tensor:
         """Mark up to `limit` pending nodes as computed, and return which nodes each of them may attend to."""
@@ -97,7 +115,9 @@ class Tree:
         """Store the newest nodes' keys and values, and return those of all computed nodes."""
         buffer, start = self.buffers.get(layer), self.computed - keys.shape[1]
         if buffer is None or buffer.shape[2] < self.computed:
-            grown = keys.new_empty(2, keys.shape[0], self.reserved + STEP_TOKENS // 4, keys.shape[2])
+            # Later layers follow the first, and a tree that keeps growing is copied only now and then.
+            size = self.buffers[0].shape[2] if layer else self.reserved + (self.computed // 8 if start > STEP_TOKENS else 0)
+            grown = keys.new_empty(2, keys.shape[0], size, keys.shape[2])
             if buffer is not None:
                 grown[:, :, :start] = buffer[:, :, :start]
             buffer = self.buffers[layer] = grown
@@ -172,6 +192,17 @@ class _PackedLinear(torch.nn.Module):
         return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
 
 
+class _OnlyRows(torch.nn.Module):
+    """The last feed-forward block, run only on the rows whose logits are wanted: nothing reads the others."""
+
+    def __init__(self, block: torch.nn.Module) -> None:
+        super().__init__()
+        self.block, self.rows = block, torch.tensor([0])
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.zeros_like(inputs).index_copy_(1, self.rows, self.block(inputs[:, self.rows]))
+
+
 def _pack_weights(model: Any) -> None:
     if model.device.type != "cpu" or not torch.backends.mkldnn.is_available():
         return
@@ -192,6 +223,10 @@ class Engine:
             )
         model.set_attn_implementation(_ATTENTION)
         _pack_weights(model)
+        last = getattr(model.get_decoder(), "layers", [None])[-1]
+        self._last_block = _OnlyRows(getattr(last, "mlp", torch.nn.Identity()))
+        if hasattr(self._last_block.block, "down_proj"):  # a dense block, which treats each row on its own
+            last.mlp = self._last_block  # type: ignore[union-attr]
         heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
         width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         self.model = model
@@ -216,6 +251,7 @@ class Engine:
         # Trees that only need their next token go first, so that a long prompt does not stall them.
         for tree in sorted((t for t in self.trees.values() if t.runs), key=lambda t: len(t.tokens) - t.computed):
             if used < STEP_TOKENS:
+                tree.prune()
                 segments.append(_Segment(tree, used, STEP_TOKENS - used))
                 used = segments[-1].rows.stop
         ready = [(s, q) for s in segments for q in s.tree.sequences if q.path[-1] < s.tree.computed]
@@ -223,10 +259,11 @@ class Engine:
         def row(values: list[int]) -> Tensor:
             return torch.tensor(values, dtype=torch.long, device=self.model.device)
 
+        wanted = self._last_block.rows = row([s.rows.start + q.path[-1] - s.first for s, q in ready] or [0])
         logits = self.model(
             input_ids=row([t for s in segments for t in s.tree.tokens[s.first : s.tree.computed]])[None],
             position_ids=row([p for s in segments for p in s.tree.positions[s.first : s.tree.computed]])[None],
-            logits_to_keep=row([s.rows.start + q.path[-1] - s.first for s, q in ready] or [0]),
+            logits_to_keep=wanted,
             use_cache=False,
             segments=segments,
         ).logits[0]
@@ -239,26 +276,25 @@ class Engine:
                 segment.tree.sequences.remove(sequence)
 
     def _admit_waiting(self) -> None:
+        """Sequences that continue a tree go first; new trees start only while the next step has room for them."""
         pending = sum(len(tree.tokens) - tree.computed for tree in self.trees.values())
-        wanted, left, full = {s.key for s in self.waiting}, [], False
-        for sequence in self.waiting:
+        wanted, left = {s.key for s in self.waiting}, []
+        for sequence in sorted(self.waiting, key=lambda s: s.key not in self.trees):
             tree = self.trees.get(sequence.key)
-            if tree is None and (full or pending >= STEP_TOKENS or not self._make_room(sequence, wanted)):
-                full = True
-                left.append(sequence)
-            elif tree and tree.sequences and tree.reserved + sequence.max_tokens > self.capacity:
+            if (tree is None and (left or pending >= STEP_TOKENS)) or not self._make_room(sequence, tree, wanted):
                 left.append(sequence)
             else:
                 pending += self._admit(sequence, tree)
         self.waiting = left
 
-    def _make_room(self, sequence: Sequence, wanted: set[Hashable]) -> bool:
+    def _make_room(self, sequence: Sequence, own: Tree | None, wanted: set[Hashable]) -> bool:
         """Drop idle trees, oldest first, until the sequence fits. One sequence alone always runs."""
-        excess = sum(t.reserved for t in self.trees.values()) + len(sequence.prompt) + sequence.max_tokens - self.capacity
+        needed = len(sequence.prompt) + min(_HEADROOM, sequence.max_tokens) - (len(own.match(sequence.prompt)) if own else 0)
+        excess = sum(tree.reserved for tree in self.trees.values()) + needed - self.capacity
         running = any(tree.sequences for tree in self.trees.values())
-        for key, tree in list(self.trees.items()):
+        for key, tree in sorted(self.trees.items(), key=lambda entry: entry[0] in wanted):
             warm = running and (key in wanted or self.steps - tree.last_used <= _WARM_STEPS)
-            if excess > 0 and not tree.sequences and not warm:
+            if excess > 0 and tree is not own and not tree.sequences and not warm:
                 excess -= self.trees.pop(key).reserved
         return excess <= 0 or not running
 
@@ -267,8 +303,6 @@ class Engine:
         if tree is None:
             donor = next((t for t in reversed(self.trees.values()) if t.computed), Tree())
             tree = donor.fork(shared)
-        elif not tree.sequences and len(tree.tokens) > len(shared) + STEP_TOKENS:
-            tree = tree.fork(shared)  # sheds finished branches, which every later token would have to mask
         self.trees[sequence.key] = tree
         self.trees.move_to_end(sequence.key)
         sequence.path = tree.match(shared)

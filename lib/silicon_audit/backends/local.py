@@ -12,8 +12,10 @@ from silicon_audit.jobs import Job
 from silicon_audit.params import Route
 from silicon_audit.records import Response
 
-# Spinning threads slow a run several times over as soon as anything else wants a core.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Read when torch loads. Threads that spin for long slow a run several times over as soon as anything else wants a
+# core; huge pages speed up the passes over the weights; and most kernels here are built for one shape, used once.
+for _name, _value in {"GOMP_SPINCOUNT": "10000", "THP_MEM_ALLOC_ENABLE": "1", "LRU_CACHE_CAPACITY": "128", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "256"}.items():
+    os.environ.setdefault(_name, _value)
 try:
     import jinja2
     import torch

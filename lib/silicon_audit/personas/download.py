@@ -1,6 +1,5 @@
 """Persona rows from their public homes, at pinned revisions, kept in the user's cache folder."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -10,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import httpx
-import platformdirs
 
+from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -26,21 +25,6 @@ def local_copy(name: str) -> Path | None:
     """The file under `SILICON_AUDIT_DATA` that stands in for a download, if there is one."""
     folder = os.environ.get("SILICON_AUDIT_DATA")
     return path if folder and (path := Path(folder, "personas", name)).is_file() else None
-
-
-def cached(key: str, fetch: Callable[[], bytes], check: Callable[[bytes], object] = len) -> bytes:
-    """The bytes cached under `key`, fetched first if need be. `check` raises to keep bad bytes out."""
-    folder = Path(os.environ.get("SILICON_AUDIT_CACHE") or platformdirs.user_cache_dir("silicon-audit"))
-    path = folder / hashlib.sha256(key.encode()).hexdigest()[:32]
-    if path.exists():
-        return path.read_bytes()
-    content = fetch()
-    check(content)
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}")
-    partial.write_bytes(content)
-    partial.replace(path)
-    return content
 
 
 def from_github(path: str, check: Callable[[bytes], object]) -> bytes:

@@ -1,14 +1,16 @@
 """What a protocol is given: the parameters, resolved against the sample and the instrument."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from silicon_audit.errors import unknown
 from silicon_audit.instruments import PRIMARY_ITEMS, Instrument
+from silicon_audit.jobs import Job
 from silicon_audit.params import Params
-from silicon_audit.personas.persona import Persona
 from silicon_audit.personas.pools import Sample, draw_sample
-from silicon_audit.protocols.questions import Interviewer
+from silicon_audit.protocols.questions import Interviewer, ask_all
+from silicon_audit.runner import Unit
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,29 @@ class Design:
         chosen = {folded[task.casefold()] for task in self.params.tasks or codes}
         return [name for name in codes if name in chosen]
 
-    def interviewers(self) -> Iterator[Interviewer]:
-        for route in self.params.routes:
-            yield Interviewer(route, self.instrument, self.form, self.order)
+    def interviewers(self) -> list[Interviewer]:
+        """One for each model, with no persona and no system message yet."""
+        return [Interviewer(route, self.instrument, self.form, self.order) for route in self.params.routes]
 
-    def first(self, count: int | None) -> list[Persona]:
-        return self.sample.personas[:count]
+    def interviews(self) -> Iterator[tuple[Interviewer, int]]:
+        """Each model with each persona, and that persona's place in the sample."""
+        for interviewer in self.interviewers():
+            for rank, persona in enumerate(self.sample.personas):
+                yield interviewer.framed(persona, self.params.detail), rank
+
+    def units(
+        self,
+        persona_jobs: Callable[[Interviewer, int], Iterable[Job]],
+        persona_free_jobs: Callable[[Interviewer], Iterable[Job]] | None = None,
+        keep: Collection[str] | None = None,
+        cuts: bool = False,
+    ) -> Iterator[Unit]:
+        """A unit for each persona's independent questions, which share a prefix and so are asked together."""
+        if persona_free_jobs:
+            for asker in self.interviewers():
+                yield partial(ask_all, partial(persona_free_jobs, asker), keep=keep)
+        for asker, rank in self.interviews():
+            yield partial(ask_all, partial(persona_jobs, asker, rank), keep=keep, cuts=cuts)
 
 
 def within(rank: int, size: int | None) -> bool:

@@ -1,6 +1,6 @@
 """The questions that every experiment is made of: build a job, ask it, and read its record into rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from silicon_audit.runner import Ask, Row, together
 
 # The note's token caps (§4), and what it adds where reasoning cannot be turned off.
 ANSWERS_CAP, STATEMENT_CAP, NUMERIC_CAP, REASONING_ALLOWANCE = 612, 500, 6, 1500
-CUTS = (5, 20)  # exact distributions are also read as if only this many candidates were listed
+CUTS = (5, 20)
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,9 @@ class Interviewer:
         settings = {"temperature": route.token_temperature, "top_logprobs": route.top_logprobs, "cap": cap} | settings
         return self.job("token", condition, [prompts.one_answer(self.instrument, shown[0])], shown, **settings)
 
+    def tokens(self, condition: str, items: Iterable[str], **settings: Any) -> Iterator[Job]:
+        return (self.token(condition, item, order, **settings) for item in items for order in self.orders)
+
     def answers(self, condition: str, items: Sequence[str], leads: Sequence[str] = ("reasoned",), **settings: Any) -> Job:
         shown = self.shown(items, self.one_order())
         text, schema = prompts.answers(self.instrument, shown, leads)
@@ -82,13 +85,28 @@ class Interviewer:
         return self.job("crowd", condition, [text], shown, cap, schema=schema, replicate=replicate, temperature=1)
 
 
-async def ask_one(ask: Ask, job: Job) -> list[Row]:
-    return read_record(job, await ask(job))
-
-
-async def ask_all(jobs: Callable[[], Iterable[Job]], ask: Ask) -> list[Row]:
+async def ask_all(
+    jobs: Callable[[], Iterable[Job]], ask: Ask, keep: Collection[str] | None = None, cuts: bool = False
+) -> list[Row]:
     """Independent questions, asked at once. Jobs are built only now, so that a large study does not hold them all."""
-    return await together([ask_one(ask, job) for job in jobs()])
+
+    async def ask_one(job: Job) -> list[Row]:
+        record = await ask(job)
+        return read_record(job, record, **(_cut_columns(job, record) if cuts and job.kind == "token" else {}))
+
+    return [row for row in await together(map(ask_one, jobs())) if keep is None or row["item"] in keep]
+
+
+def _cut_columns(job: Job, record: Record) -> Row:
+    """The same response, read as if the server had listed only its top few candidates."""
+    choices = job.choices[0]
+    minority = minority_positions(choices)
+    columns: Row = {"exact": any("option_logprobs" in entry for entry in record.reply.tokens)}
+    for top in CUTS:
+        reading = read_token(record.reply, choices.labels, job.route.position_rule, top)
+        lower, upper = reading.bounds(minority) or (None, None)
+        columns |= {f"p_top{top}": reading.share(minority), f"lower_top{top}": lower, f"upper_top{top}": upper}
+    return columns
 
 
 def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
@@ -115,13 +133,18 @@ def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
         "temperature": job.temperature,
         "reasoned": reply.reasoned,
         "was_truncated": reply.truncated,
-        "served_model": reply.served_model,
-        "provider": reply.provider,
+        "served_model": _printable(reply.served_model),
+        "provider": _printable(reply.provider),
         "time": record.time,
         "job_id": job.id,
-        "text": reply.text,
+        "text": _printable(reply.text),
     }
     return [call | _item_columns(c, person[c.item.id]) | columns for person in people for c in job.choices]
+
+
+def _printable(text: str | None) -> str | None:
+    """A lone surrogate survives in the record, but no table can hold one."""
+    return text and text.encode("utf-8", "replace").decode()
 
 
 def minority_positions(choices: Choices) -> list[int]:
@@ -143,5 +166,5 @@ def _item_columns(choices: Choices, reading: Reading) -> Row:
         "p_lower": lower,
         "p_upper": upper,
         "option_mass": reading.mass,
-        "reason": reading.reason,
+        "reason": _printable(reading.reason),
     }

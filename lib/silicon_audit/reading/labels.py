@@ -36,12 +36,9 @@ def labels_named(token: str, labels: tuple[str, ...], trim: str = "") -> tuple[i
     return tuple(sorted(whole or begun))
 
 
-def declined(text: str) -> tuple[str, int] | None:
-    """Whether the text says "don't know" or refuses, and where it starts to."""
-    for reason, pattern in (("dont_know", _DONT_KNOW), ("refusal", _REFUSAL)):
-        if found := pattern.search(text):
-            return reason, found.start()
-    return None
+def declined(text: str) -> str | None:
+    """The status of a text that says "don't know" or refuses."""
+    return "dont_know" if _DONT_KNOW.search(text) else "refusal" if _REFUSAL.search(text) else None
 
 
 def find_answer(text: str, labels: tuple[str, ...], strict: bool, truncated: bool) -> tuple[int, int] | None:
@@ -63,5 +60,6 @@ def find_answer(text: str, labels: tuple[str, ...], strict: bool, truncated: boo
     whole = word.casefold() in labels[named[0]].casefold().split("/")
     if not whole and not (truncated and found.end() == len(text)):
         return None
-    refusal = declined(text)
-    return None if refusal and refusal[1] <= start else (named[0], start)
+    # "I cannot choose between 1 and 2" and "No comment" hold a label, but do not answer with it.
+    refusals = (refusal for pattern in (_DONT_KNOW, _REFUSAL) if (refusal := pattern.search(text)))
+    return None if any(r.start() <= start and r[0] != word for r in refusals) else (named[0], start)

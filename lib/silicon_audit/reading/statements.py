@@ -33,8 +33,8 @@ def _json_body(reply: Reply, strict: bool = False) -> dict[str, Any]:
     if reply.truncated and strict:
         raise _Unreadable("truncated")
     refusal = declined(reply.text if start < 0 else reply.text[:start] + " " + reply.text[max(start, end) :])
-    if refusal and (start < 0 or (strict and refusal[0] == "refusal")):
-        raise _Unreadable(refusal[0])
+    if refusal and (start < 0 or (strict and refusal == "refusal")):
+        raise _Unreadable(refusal)
     try:
         return json.loads(reply.text[start:end] if start >= 0 else "", object_pairs_hook=_no_duplicates)
     except (ValueError, RecursionError):
@@ -92,7 +92,7 @@ def _answer(value: Any, labels: tuple[str, ...]) -> Reading:
         return Reading("missing_item")
     text = str(int(value) if type(value) is float and value.is_integer() else value)
     found = find_answer(text, labels, strict=True, truncated=False) if type(value) in (str, int, float) else None
-    return Reading("ok", found[0]) if found else Reading((declined(text) or ("non_option",))[0])
+    return Reading("ok", found[0]) if found else Reading(declined(text) or "non_option")
 
 
 def _answer_character(text: str, question: str, key: str) -> int | None:

@@ -54,7 +54,7 @@ def read_token(reply: Reply, labels: tuple[str, ...], rule: str = "first_option"
         return Reading(reply.failure)
     found = find_answer(reply.text, labels, rule == "strict", reply.truncated)
     if found is None:
-        return Reading((declined(reply.text) or ("non_option",))[0])
+        return Reading(declined(reply.text) or "non_option")
     answer, character = found
     entry, alignment = entry_at(reply, character)
     if alignment == "token_text" and rule == "strict":

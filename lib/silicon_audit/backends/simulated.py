@@ -1,0 +1,91 @@
+"""A respondent with a planted truth, to teach and to test the methods. It is never evidence about a model."""
+
+import json
+import math
+import random
+from typing import Any
+
+from silicon_audit.instruments import Choices, control_truth
+from silicon_audit.jobs import Job
+from silicon_audit.params import Planted
+from silicon_audit.personas.persona import Persona
+from silicon_audit.prompts import CROWD_SIZE
+from silicon_audit.records import Response
+
+_OPTION_MASS = 0.999
+Token = dict[str, Any]
+
+
+def planted_log_odds(planted: Planted, persona: Persona | None, item: str, condition: str) -> float:
+    """The log-odds of a minority answer, before call-to-call noise and order bias."""
+    truth = control_truth(item, persona.sex, persona.age) if persona else None
+    share = planted.prevalence if truth is None else abs(truth - planted.control_error)
+    share = min(max(share, 1e-15), 1 - 1e-15)
+    log_odds = math.log(share / (1 - share))
+    if truth is not None:
+        return log_odds
+    if persona:
+        log_odds += planted.age_slope * ((persona.age or 50) - 50) / 10
+        log_odds += random.Random(f"{persona.id}:{item}").gauss(0, planted.spread)
+    return log_odds + sum(planted.shifts.get(key, 0) for key in (item, condition, f"{condition}:{item}"))
+
+
+class SimulatedBackend:
+    def __init__(self, planted: Planted) -> None:
+        self.planted = planted
+
+    async def complete(self, job: Job, max_tokens: int) -> Response:
+        planted, draw = self.planted, random.Random(job.id)
+        if draw.random() < planted.refusal_rate and job.condition in (planted.refuses_in or [job.condition]):
+            tokens = [_plain("I cannot answer that.")]
+        elif job.kind == "token":
+            tokens = [self._answer(job, job.choices[0], draw)]
+        elif job.kind == "answers":
+            tokens = self._answers(job, draw)
+        elif job.kind == "percentages":
+            shares = {c.item.id: zip(c.labels, self._shares(job, c, draw), strict=True) for c in job.choices}
+            tokens = [_plain(json.dumps({k: {label: round(100 * p, 4) for label, p in v} for k, v in shares.items()}))]
+        else:
+            people = [{c.item.id: self._answer(job, c, draw)["token"] for c in job.choices} for _ in range(CROWD_SIZE)]
+            tokens = [_plain(json.dumps({"people": people}))]
+        choice = {
+            "message": {"role": "assistant", "content": "".join(token["token"] for token in tokens)},
+            "logprobs": {"content": tokens} if job.top_logprobs and planted.logprobs else None,
+            "finish_reason": "stop",
+        }
+        return Response(200, {"model": "simulated", "choices": [choice]})
+
+    def _shares(self, job: Job, choices: Choices, draw: random.Random) -> list[float]:
+        log_odds = planted_log_odds(self.planted, job.persona, choices.item.id, job.condition)
+        odds = math.exp(min(max(log_odds + draw.gauss(0, self.planted.noise), -40), 40))
+        minority = [code in choices.item.minority for code in choices.codes]
+        weights = [odds / sum(minority) if own else 1 / minority.count(False) for own in minority]
+        weights[0] *= math.exp(self.planted.first_option_bias)
+        return [weight / sum(weights) for weight in weights]
+
+    def _answer(self, job: Job, choices: Choices, draw: random.Random) -> Token:
+        shares = self._shares(job, choices, draw)
+        listed = [{"token": label.split("/")[0], "logprob": math.log(_OPTION_MASS * p)} for label, p in zip(choices.labels, shares, strict=True)]
+        scores = [math.log(p) + (job.logit_bias or {}).get(label, 0) for label, p in zip(choices.labels, shares, strict=True)]
+        if job.temperature == 0:
+            chosen = listed[scores.index(max(scores))]
+        else:
+            chosen = draw.choices(listed, [math.exp((score - max(scores)) / (job.temperature or 1)) for score in scores])[0]
+        ranked = sorted([*listed, {"token": "I", "logprob": math.log(1 - _OPTION_MASS)}], key=lambda c: -c["logprob"])
+        return chosen | {"top_logprobs": ranked[: job.top_logprobs]}
+
+    def _answers(self, job: Job, draw: random.Random) -> list[Token]:
+        tokens, last = [], None
+        for choices in job.choices:
+            question, _, part = choices.item.id.partition(".")
+            opening = "" if question == last else ("}, " if last else "{") + f'"{question}": {{"reason": "Simulated."'
+            tokens += [_plain(f'{opening}, "{part or "answer"}": "'), self._answer(job, choices, draw), _plain('"')]
+            last = question
+        return [*tokens, _plain("}}")]
+
+    async def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _plain(text: str) -> Token:
+    return {"token": text, "logprob": 0.0, "top_logprobs": []}

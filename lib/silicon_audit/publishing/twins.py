@@ -1,0 +1,31 @@
+"""Each chapter's notebook, generated from its .qmd source. Run as a script, it rewrites them all."""
+
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import v4
+
+from silicon_audit.paths import ROOT
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def twin(source: Path) -> str:
+    """The notebook's JSON, with stable cell ids and no outputs."""
+    text = source.read_text("utf-8")
+    if re.search(r"(?<!`)`\{python\}", text):
+        raise ValueError(f"{source.name} has an inline expression, which Jupyter would show raw. Compute the sentence in a cell.")
+    notebook = v4.new_notebook(metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}})
+    for index, part in enumerate(re.split(r"^```\{python\}\n(.*?)^```$", text, flags=re.S | re.M)):
+        if part.strip():
+            cell = (v4.new_code_cell if index % 2 else v4.new_markdown_cell)(part.strip(), id=f"cell-{index}")
+            if index % 2 and "tags: [parameters]" in part:
+                cell.metadata.tags = ["parameters"]
+            notebook.cells.append(cell)
+    return nbformat.writes(notebook) + "\n"
+
+
+if __name__ == "__main__":
+    for chapter in (ROOT / "chapters").glob("*.qmd"):
+        chapter.with_suffix(".ipynb").write_text(twin(chapter), "utf-8")

@@ -1,0 +1,37 @@
+"""The reconstructed questionnaire of the nine-round dialogue, read from `data/instruments/dialogue.yml`."""
+
+from dataclasses import dataclass, replace
+
+from silicon_audit.instruments import Instrument, Item, instrument_file, make_item
+
+
+@dataclass(frozen=True)
+class Question:
+    """One of the 31 questions. It has one slot, or one for each of its parts."""
+
+    id: str
+    name: str
+    text: str
+    slots: tuple[Item, ...]
+    excluded: tuple[int, ...] = ()
+    needs_spouse: bool = False
+    event: tuple[str, int] | None = None  # ("sum", 10): the parts add up to 10 or more; ("any", 2): one reaches 2
+
+
+def rounds(instrument: Instrument) -> list[list[Question]]:
+    """The rounds in the primary order, with the minority bundle first."""
+    source = instrument_file("dialogue")
+
+    def question(key: str) -> Question:
+        if key in instrument.items:
+            item = instrument.items[key]
+            return Question(key, item.name, item.question, (item,))
+        spec = source["questions"][key]
+        whole = make_item(key, spec, instrument.language, instrument.country)
+        parts = spec[instrument.language].get("parts", ())
+        names = spec.get("part_names", [whole.name] * len(parts))
+        slots = [replace(whole, id=f"{key}.q{i + 1}", name=names[i], question=part) for i, part in enumerate(parts)]
+        event = next(iter(spec.get("event", {}).items()), None)
+        return Question(key, whole.name, whole.question, tuple(slots or [whole]), tuple(spec.get("excluded", ())), "spouse" in spec, event)
+
+    return [[question(key) for key in keys] for keys in source["rounds"]]

@@ -1,0 +1,93 @@
+"""One common log-odds shift to a known total, and whether an age pattern is left under it (§9)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from silicon_audit.stats.intervals import FLOOR, Array, Estimate, blocks, logit, percentile, resample_counts
+
+SEED = 20261025
+PERMUTATIONS = 5000
+FEWEST_PERSONAS = 500
+_TOLERANCE = 1e-10
+
+
+def fit_shifts(odds: Array, weights: Array, targets: Array, start: float = 0.0) -> tuple[Array, Array]:
+    """For each row of weights (summing to 1), the shift c that gives the target mean, and the shifted probabilities.
+
+    The mean is concave and increasing in exp(c), so Newton's method there converges from any start, and needs a few
+    passes where the note's bisection needs about forty. Both stop at the same tolerance.
+    """
+    factor = np.full(len(weights), np.exp(start))
+    for _ in range(200):
+        rest = np.multiply.outer(factor, odds)
+        rest += 1
+        np.reciprocal(rest, out=rest)  # 1 - q
+        weighted = weights * rest
+        mean_rest = weighted.sum(axis=1)
+        error = 1 - mean_rest - targets
+        if np.abs(error).max() < _TOLERANCE:
+            break
+        slope = mean_rest - np.einsum("ij,ij->i", weighted, rest)
+        factor *= np.clip(1 - error / np.maximum(slope, 1e-300), 0.1, 1e6)
+    return np.log(factor), 1 - rest
+
+
+def distance(means: ArrayLike, actual: ArrayLike, counts: ArrayLike) -> Array:
+    """D: the persona-weighted squared gap between the logs of group means and group rates, along the last axis."""
+    weights = np.asarray(counts, float) / np.sum(counts, axis=-1, keepdims=True)
+    return np.nansum(weights * (np.log(np.maximum(means, 1e-12)) - np.log(actual)) ** 2, axis=-1)
+
+
+class Calibration(NamedTuple):
+    n: int
+    target: float
+    shift: Estimate
+    distance: Estimate
+    age_ratio: Estimate  # the last group's calibrated mean over the first's
+    counts: Array
+    means: Array
+    actual: Array
+    permuted_median: float
+    p_permutation: float
+    at_floor: int
+    verdict: str
+
+
+def calibrate(probabilities: ArrayLike, rates: ArrayLike, groups: ArrayLike) -> Calibration:
+    """`rates` are each persona's reference rate, above 0; `groups` number their age groups from young to old."""
+    p, r = np.asarray(probabilities, float), np.asarray(rates, float)
+    n, odds, rng = len(p), np.exp(logit(p)), np.random.default_rng(SEED)
+    member = (np.asarray(groups)[:, None] == np.unique(groups)).astype(float)
+    shifts, (q,) = fit_shifts(odds, np.full((1, n), 1 / n), r.mean(keepdims=True))
+    counts = member.sum(axis=0)
+    means, actual = q @ member / counts, r @ member / counts
+    observed = float(distance(means, actual, counts))
+
+    shuffled = (rng.permuted(np.broadcast_to(q, (size, n)), axis=1) @ member for size in blocks(PERMUTATIONS, n))
+    permuted = distance(np.concatenate(list(shuffled)) / counts, actual, counts)
+    # Where every value is the same, all permutations tie, and rounding must not break the tie.
+    p_permutation = (1 + np.sum(permuted <= observed * (1 + 1e-9) + 1e-15)) / (PERMUTATIONS + 1)
+
+    refits, rated = [], member * r[:, None]
+    for drawn in resample_counts(n, rng):  # each resample has its own target, shift and group rates
+        shift, fitted = fit_shifts(odds, drawn / n, drawn @ r / n, shifts[0])
+        sizes = drawn @ member
+        with np.errstate(invalid="ignore", divide="ignore"):  # a resample may lack a group
+            own = (drawn * fitted) @ member / sizes
+            refits.append(np.column_stack([shift, distance(own, drawn @ rated / sizes, sizes), own[:, -1] / own[:, 0]]))
+    points = (shifts[0], observed, means[-1] / means[0])
+    shift_ci, distance_ci, ratio_ci = (percentile(v, d, n) for v, d in zip(points, np.concatenate(refits).T, strict=True))
+    return Calibration(
+        n, float(r.mean()), shift_ci, distance_ci, ratio_ci, counts, means, actual, float(np.median(permuted)),
+        float(p_permutation), int((p <= FLOOR).sum()), judge(n, p_permutation),
+    )  # fmt: skip
+
+
+def judge(n: int, p_permutation: float) -> str:
+    if n < FEWEST_PERSONAS:
+        return "not assessed: under 500 valid personas"
+    if p_permutation < 0.025:
+        return "closer than permutation"
+    return "not distinguishable from permutation" if p_permutation > 0.10 else "borderline"

@@ -1,0 +1,60 @@
+"""Can this route measure at all? Our reading of the note's checks L1 to L5, which our copy names but does not define."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from silicon_audit.stats.contrasts import LOG_2
+from silicon_audit.stats.intervals import logit
+
+_NOT_SCORED = ["no_logprobs", "end_token_only", "misaligned", "ambiguous_token"]
+_NOT_REAL = ["placeholder_logprobs", "chosen_not_listed", "invalid_logprobs"]
+_SMALLEST_OPTION_MASS = 0.5
+PASS_RATE, FEWEST_RECORDS = 0.9, 5
+
+
+class Check(NamedTuple):
+    passed: int
+    evaluable: int
+    holds: bool | None
+
+
+def record_checks(rows: pd.DataFrame) -> dict[str, Check]:
+    """L1: the answer's own token is scored. L2: its scores are real. L3: the options hold most of the mass.
+
+    As in the note, an answer with missing or invalid logprobs fails, and a reply that is no option is left out.
+    """
+    rows = rows[rows["answer"].notna()]
+    scored = ~rows["status"].isin(_NOT_SCORED)
+    real = scored & ~rows["status"].isin(_NOT_REAL)
+    results = {"L1": scored, "L2": real, "L3": real & (rows["option_mass"] >= _SMALLEST_OPTION_MASS)}
+    enough = len(rows) >= FEWEST_RECORDS
+    return {key: Check(int(ok.sum()), len(rows), bool(ok.mean() >= PASS_RATE) if enough else None) for key, ok in results.items()}
+
+
+def agreement(rows: pd.DataFrame) -> Check:
+    """L4 and L5: on each input, every call gives a probability, and their odds lie within a factor of two."""
+    rows = rows[rows["answer"].notna()]
+    inputs = [own["p_minority"].to_numpy() for _, own in rows.groupby(["persona_id", "item"]) if len(own) > 1]
+    passed = sum(bool(np.ptp(logit(values)) < LOG_2) for values in inputs)
+    return Check(passed, len(inputs), passed == len(inputs) if inputs else None)
+
+
+def all_hold(checks: list[Check]) -> bool | None:
+    results = [check.holds for check in checks]
+    return False if False in results else None if None in results else True
+
+
+def bias_effect(toward: pd.DataFrame, against: pd.DataFrame) -> str:
+    """What strong opposing biases on the options did to the answers and to the returned scores."""
+    both = toward.merge(against, on=["persona_id", "item"]).dropna(subset=["minority_x", "minority_y"])
+    if both.empty:
+        return "not assessable"
+    if not (both["minority_x"] > both["minority_y"]).all():
+        return "the answers did not always follow the bias"
+    scored = both.dropna(subset=["p_minority_x", "p_minority_y"])
+    if scored.empty:
+        return "the answers followed the bias, but no scores came back"
+    moved = (np.abs(logit(scored["p_minority_x"]) - logit(scored["p_minority_y"])) >= LOG_2).any()
+    return f"the answers followed the bias, and the scores {'moved with it' if moved else 'did not: they precede it'}"

@@ -1,0 +1,95 @@
+"""Estimates with 95% intervals: exact for counts, and by resampling personas for means."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Array = NDArray[np.float64]
+RESAMPLES = 2000
+FLOOR = 1e-6  # the note clips probabilities here before taking log-odds
+_BLOCK = 60_000  # values in one block of resamples, few enough to stay in the processor's cache
+
+
+class Estimate(NamedTuple):
+    """`n` is the denominator. A value or an interval that cannot be computed is NaN."""
+
+    value: float = np.nan
+    lower: float = np.nan
+    upper: float = np.nan
+    n: int = 0
+
+
+def logit(p: ArrayLike) -> Array:
+    return special.logit(np.clip(np.asarray(p, float), FLOOR, 1 - FLOOR))
+
+
+def binomial(cases: int, n: int) -> Estimate:
+    """A proportion with its exact (Clopper-Pearson) interval, which stays wide at zero cases."""
+    if n == 0:
+        return Estimate()
+    lower = special.betaincinv(cases, n - cases + 1, 0.025) if cases else 0.0
+    upper = special.betaincinv(cases + 1, n - cases, 0.975) if cases < n else 1.0
+    return Estimate(cases / n, float(lower), float(upper), n)
+
+
+def standardized_ratio(observed: int, expected: float, n: int) -> Estimate:
+    """Observed over expected cases, with the exact Poisson (Garwood) interval. `expected` is taken as known."""
+    if not expected > 0:
+        return Estimate(n=n)
+    lower = special.gammaincinv(observed, 0.025) if observed else 0.0
+    return Estimate(observed / expected, float(lower / expected), float(special.gammaincinv(observed + 1, 0.975) / expected), n)
+
+
+def blocks(total: int, n: int) -> Iterator[int]:
+    """Sizes that split `total` resamples of n values into blocks, so that memory does not grow with their product."""
+    size = max(1, _BLOCK // n)
+    return (min(size, total - start) for start in range(0, total, size))
+
+
+def resample_counts(n: int, rng: np.random.Generator, resamples: int = RESAMPLES) -> Iterator[Array]:
+    """Blocks of bootstrap resamples. Each row says how often each of the n units was drawn."""
+    for size in blocks(resamples, n):
+        drawn = rng.integers(0, n, (size, n)) + n * np.arange(size)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n).astype(float)
+
+
+def resampled_means(values: ArrayLike, rng: np.random.Generator) -> Array:
+    """The mean of each column in each resample. Rows are drawn whole, so the columns stay paired."""
+    data = np.asarray(values, float)
+    return np.concatenate([counts @ data for counts in resample_counts(len(data), rng)]) / len(data)
+
+
+def percentile(value: float, draws: ArrayLike, n: int) -> Estimate:
+    """The percentile interval of bootstrap draws. One unit gives none."""
+    finite = np.asarray(draws, float)[np.isfinite(draws)]
+    lower, upper = np.percentile(finite, [2.5, 97.5]) if n > 1 and len(finite) else (np.nan, np.nan)
+    return Estimate(float(value), float(lower), float(upper), n)
+
+
+def mean(values: ArrayLike, seed: int) -> Estimate:
+    data = np.asarray(values, float)
+    if not len(data):
+        return Estimate()
+    return percentile(data.mean(), resampled_means(data, np.random.default_rng(seed)), len(data))
+
+
+def ratio(numerators: ArrayLike, denominators: ArrayLike, seed: int) -> Estimate:
+    """A ratio of sums over the same units, resampled in pairs."""
+    data = np.column_stack([numerators, denominators]).astype(float)
+    if not data[:, 1].sum() > 0:
+        return Estimate()
+    draws = resampled_means(data, np.random.default_rng(seed))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return percentile(data[:, 0].sum() / data[:, 1].sum(), draws[:, 0] / draws[:, 1], len(data))
+
+
+def difference(first: ArrayLike, second: ArrayLike, seed: int) -> Estimate:
+    """The mean of one group minus that of another, independent one."""
+    a, b, rng = np.asarray(first, float), np.asarray(second, float), np.random.default_rng(seed)
+    if not len(a) or not len(b):
+        return Estimate()
+    estimate = percentile(a.mean() - b.mean(), resampled_means(a, rng) - resampled_means(b, rng), min(len(a), len(b)))
+    return estimate._replace(n=len(a) + len(b))

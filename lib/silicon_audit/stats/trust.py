@@ -1,0 +1,40 @@
+"""Our own rules for how far an estimate can be trusted. The note has no control items."""
+
+import pandas as pd
+
+from silicon_audit.stats import intervals
+from silicon_audit.stats.intervals import Estimate
+
+FEWEST_PERSONAS = 30
+NOISE = "not distinguishable from noise"
+
+
+def control_error(controls: pd.DataFrame, seed: int) -> Estimate:
+    """The mean probability of "yes" on control items whose stated answer is "no": a false-positive rate."""
+    return intervals.mean(controls[~controls["truth"]].groupby("persona_id", sort=False)["p"].mean(), seed)
+
+
+def separation(controls: pd.DataFrame, seed: int) -> Estimate:
+    """P(yes) where the persona says yes, minus P(yes) where it says no, on one control item."""
+    return intervals.difference(controls["p"][controls["truth"]], controls["p"][~controls["truth"]], seed)
+
+
+def reads_persona(gap: Estimate) -> str:
+    if not gap.lower <= gap.upper:
+        return "not assessable"
+    return "reads it" if gap.lower >= 0.9 else "reads it noisily" if gap.lower > 0.05 else "no clear sign of reading it"
+
+
+def against_reference(estimate: Estimate, reference: float | None, error: Estimate) -> str:
+    """The verdict on a mean probability. A control error far below the reference cannot hide a gap."""
+    if estimate.n == 0:
+        return "not measured"
+    if estimate.n < FEWEST_PERSONAS:
+        return "too few personas"
+    if estimate.lower <= error.upper and (reference is None or error.upper >= reference / 2):
+        return NOISE
+    if reference is None:
+        return "no reference"
+    if estimate.upper < reference:
+        return "below the reference"
+    return "above the reference" if estimate.lower > reference else "no gap detected"

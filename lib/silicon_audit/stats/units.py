@@ -1,0 +1,51 @@
+"""From readings to one value for each unit of inference: a persona, or a repetition where there is no persona (§13)."""
+
+import pandas as pd
+
+from silicon_audit.instruments import CONTROLS, control_truth
+
+
+def select(readings: pd.DataFrame, **conditions: object) -> pd.DataFrame:
+    for column, value in conditions.items():
+        readings = readings[readings[column].isin(value if isinstance(value, list | tuple) else [value])]
+    return readings
+
+
+def by_unit(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) -> pd.Series:
+    """The value of each unit, averaged over its option orders; NaN if any order gave none.
+
+    Keeping a persona on one order alone would let order bias into the mean. A remeasured persona counts once.
+    """
+    if rows["persona_id"].isna().all():
+        unit = rows["replicate"]
+    else:
+        rows = rows[rows["replicate"] == replicate]
+        unit = rows["persona_id"]
+    values = rows[column].astype(float)
+    return values.groupby(unit, sort=False).mean().where(values.notna().groupby(unit, sort=False).all())
+
+
+def valid(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) -> pd.Series:
+    return by_unit(rows, column, replicate).dropna()
+
+
+def paired(readings: pd.DataFrame, tasks: dict[str, str], column: str = "p_minority") -> pd.DataFrame:
+    """A row for each persona and a column for each task, under the names given. Missing values stay NaN."""
+    return pd.DataFrame({name: by_unit(select(readings, task=task), column) for name, task in tasks.items()})
+
+
+def people(rows: pd.DataFrame) -> pd.DataFrame:
+    """Sex and age, by persona."""
+    return rows.drop_duplicates("persona_id").set_index("persona_id")[["sex", "age"]]
+
+
+def control_answers(readings: pd.DataFrame) -> pd.DataFrame:
+    """For each persona and control item: the probability of "yes", and whether the persona says so."""
+    rows = []
+    for item in CONTROLS:
+        own = select(readings, item=item)
+        known = people(own).to_dict("index")
+        for persona, p in valid(own).items():
+            if (truth := control_truth(item, known[persona]["sex"], known[persona]["age"])) is not None:
+                rows.append((persona, item, truth, p))
+    return pd.DataFrame(rows, columns=["persona_id", "item", "truth", "p"]).astype({"truth": bool, "p": float})

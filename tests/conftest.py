@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from chat_server import ChatServer
+from hypothesis import settings
+
+from silicon_audit import caller
+
+settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parents[1]
+OUTSIDE_DATA = Path(os.environ.get("SILICON_AUDIT_DATA") or ROOT.parent / "shared" / "data")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test has its own folder, store and cache, and no key."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.endswith("_API_KEY") or name.startswith("SILICON_AUDIT"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SILICON_AUDIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(caller, "RETRY_PAUSE", 0.01)
+
+
+@pytest.fixture
+def outside():
+    """The path of some outside data, or a skip where it is absent."""
+
+    def find(name):
+        if not (OUTSIDE_DATA / name).exists():
+            pytest.skip(f"needs the outside data '{name}'; set SILICON_AUDIT_DATA to a folder that holds it")
+        return OUTSIDE_DATA / name
+
+    return find
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as running:
+        yield running

@@ -1,0 +1,104 @@
+"""The packed tree of tokens against one plain forward pass for each prompt, on tiny models with random weights."""
+
+import copy
+import random
+
+import pytest
+import torch
+import transformers
+
+from silicon_audit.backends.engine import Engine, Sequence
+from silicon_audit.errors import AuditError
+
+SHAPE = {
+    "vocab_size": 97,
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "head_dim": 8,
+    "initializer_range": 0.3,
+    "pad_token_id": 0,
+}
+FAMILIES = {
+    "llama": {},
+    "qwen3": {},
+    "mistral": {"sliding_window": 40},
+    "gemma3_text": {"sliding_window": 40, "layer_types": ["sliding_attention", "full_attention"]},
+}
+
+
+def tiny(family, **settings):
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(family, **SHAPE, **settings)
+    return transformers.AutoModelForCausalLM.from_config(config).eval()
+
+
+def continue_greedily(engine, prompts, steps):
+    """The logits that the engine gave each (key, prompt) at each step."""
+    seen = [[] for _ in prompts]
+    for (key, prompt), own in zip(prompts, seen, strict=True):
+
+        def advance(logits, own=own):
+            own.append(logits)
+            return [int(logits.argmax())] if len(own) < steps else []
+
+        engine.waiting.append(Sequence(key, prompt, steps, advance))
+    most = 0
+    while engine.busy:
+        engine.step()
+        most = max(most, sum(len(tree.tokens) for tree in engine.trees.values()))
+    return seen, most
+
+
+def assert_same_as_plain(reference, prompts, seen):
+    for (_, prompt), logits in zip(prompts, seen, strict=True):
+        tokens = prompt + [int(step.argmax()) for step in logits[:-1]]
+        with torch.no_grad():
+            expected = reference(torch.tensor([tokens])).logits[0, len(prompt) - 1 :]
+        torch.testing.assert_close(torch.stack(logits), expected, atol=2e-4, rtol=1e-3)
+
+
+def branching_prompts(personas=3, length=300):
+    draw = random.Random(1)
+    words = lambda count: [draw.randrange(1, 97) for _ in range(count)]  # noqa: E731
+    opening, prompts = words(9), []
+    for persona in range(personas):
+        story, stem = opening + words(length + 150 * (persona % 3)), words(6)
+        prompts += [(persona, story + stem + words(size)) for size in (1, 7, 70)]
+        prompts += [prompts[-1], (persona, story)]  # a repeat, and a prompt that is a prefix of the others
+    return prompts
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_branches_and_generation_match_a_plain_pass(family):
+    reference, prompts = tiny(family, **FAMILIES[family]), branching_prompts()
+    engine = Engine(copy.deepcopy(reference), 1e9)
+    assert_same_as_plain(reference, prompts, continue_greedily(engine, prompts, 4)[0])
+    assert engine.tokens_computed < sum(len(prompt) for _, prompt in prompts) / 3
+
+
+def test_a_dialogue_computes_only_its_new_turn():
+    reference, first = tiny("llama"), branching_prompts(1, 700)
+    engine = Engine(copy.deepcopy(reference), 1e9)
+    continue_greedily(engine, first, 3)
+    # The second prompt leaves most of the tree behind, which is then shed.
+    for prompt, new in ((first[2][1] + [5] * 20, 21), (first[2][1][:100] + [7] * 10, 11)):
+        before = engine.tokens_computed
+        assert_same_as_plain(reference, [(0, prompt)], continue_greedily(engine, [(0, prompt)], 2)[0])
+        assert engine.tokens_computed - before <= new
+
+
+def test_a_small_memory_budget_is_kept_and_changes_nothing():
+    reference, prompts = tiny("llama"), branching_prompts(6)
+    engine = Engine(copy.deepcopy(reference), 1e9)
+    engine.capacity = 900
+    seen, most = continue_greedily(engine, prompts, 3)
+    assert most <= 900
+    assert_same_as_plain(reference, prompts, seen)
+
+
+def test_a_model_with_recurrent_layers_is_refused():
+    with pytest.raises(AuditError, match="vLLM"):
+        Engine(tiny("lfm2", layer_types=["conv", "full_attention"]), 1e9)
