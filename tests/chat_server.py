@@ -21,7 +21,11 @@ def completion(text, tokens=None, finish="stop", usage=None, **message):
         "logprobs": tokens and {"content": tokens},
         "finish_reason": finish,
     }
-    return {"model": "served-model", "choices": [choice], "usage": usage or {"prompt_tokens": 100, "completion_tokens": 1}}
+    return {
+        "model": "served-model",
+        "choices": [choice],
+        "usage": usage or {"prompt_tokens": 100, "completion_tokens": 1},
+    }
 
 
 def planted_share(messages):
@@ -69,7 +73,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ChatServer(QuietServer):
-    """`script(body, n)` answers the nth request with a body, with (status, body, headers), or with a function of the handler."""
+    """`script(body, n)` answers the nth request with a body, (status, body, headers), or a function of the handler."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _ChatHandler)

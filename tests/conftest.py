@@ -2,9 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-from chat_server import ChatServer
 from hypothesis import settings
 
+from chat_server import ChatServer
 from silicon_audit import caller
 
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)

@@ -65,7 +65,9 @@ class Budget:
         name = job.route.name
         while True:
             if name in self._silent_on_cost and job.route.paid and self.max_calls is None:
-                raise RunStopped(f"{name} reports no cost, so max_cost cannot be enforced. Set its prices, or max_calls.")
+                raise RunStopped(
+                    f"{name} reports no cost, so max_cost cannot be enforced. Set its prices, or max_calls."
+                )
             worst = self._worst_case(job, max_tokens)
             calls_left = self.max_calls is None or self.calls < self.max_calls
             if self.max_cost is None:
@@ -83,7 +85,9 @@ class Budget:
                 return charge
             if not self._in_flight:
                 cap = f"max_cost ({self.max_cost:g})" if calls_left else f"max_calls ({self.max_calls})"
-                raise RunStopped(f"The next call could pass {cap}: {self.calls:,} calls have cost {self.cost:.4g}. Raise the cap.")
+                raise RunStopped(
+                    f"The next call could pass {cap}: {self.calls:,} calls have cost {self.cost:.4g}. Raise the cap."
+                )
             self._settled.clear()
             await self._settled.wait()
 
@@ -113,4 +117,8 @@ class Budget:
         if job.route.name not in self._cost_per_token:
             return listed
         seen = self._cost_per_token[job.route.name]
-        return max(listed, seen * max_tokens) if listed is not None else seen * (input_tokens + _OUTPUT_MARKUP * max_tokens)
+        return (
+            max(listed, seen * max_tokens)
+            if listed is not None
+            else seen * (input_tokens + _OUTPUT_MARKUP * max_tokens)
+        )

@@ -17,7 +17,11 @@ from silicon_audit.store import Store
 RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute
 RATE_LIMIT_PATIENCE = 900  # seconds of nothing but rate limits before the run stops
 FAILURES_IN_A_ROW = 20  # jobs; this many means that the route is broken, not unlucky
-_CAUSES = {"bad_key": "refused the key", "no_quota": "says that the quota is spent", "no_route": "has no such model or route"}
+_CAUSES = {
+    "bad_key": "refused the key",
+    "no_quota": "says that the quota is spent",
+    "no_route": "has no such model or route",
+}
 
 
 class Backend(Protocol):
@@ -71,7 +75,9 @@ class Caller:
     async def finish(self, job: Job, record: Record | None) -> Record:
         """Call until the job's record is final, or it has failed after its one retry."""
         retried = False
-        resumed = record is not None and (record.resumed or not (record.reply.answered or record.reply.failure in FATAL))
+        resumed = record is not None and (
+            record.resumed or not (record.reply.answered or record.reply.failure in FATAL)
+        )
         while (cap := next_cap(job, record)) is not None:
             record = await self._call(job, cap, resumed)
             reply = record.reply
@@ -85,7 +91,9 @@ class Caller:
                 self._failed_in_a_row += 1
                 self.last_error = f"{reply.failure}: {reply.message}"
                 if self._failed_in_a_row >= FAILURES_IN_A_ROW:
-                    self.stop.because(RunStopped(f"{FAILURES_IN_A_ROW} calls in a row to {self.route.name} failed. {self.last_error}"))
+                    self.stop.because(
+                        RunStopped(f"{FAILURES_IN_A_ROW} calls in a row to {self.route.name} failed. {self.last_error}")
+                    )
                 break
         assert record is not None
         return record
@@ -119,7 +127,17 @@ class Caller:
         limited = reply.failure == "rate_limit" or (response.status == 402 and response.retry_after is not None)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         settings = job.settings | {"max_tokens": cap}
-        record = Record(job.id, now, job.persona and job.persona.id, job.replicate, settings, response.status, response.body, cost, resumed)
+        record = Record(
+            job.id,
+            now,
+            job.persona.id if job.persona else None,
+            job.replicate,
+            settings,
+            response.status,
+            response.body,
+            cost,
+            resumed,
+        )
         try:
             if not limited:
                 self.store.add(record)
@@ -142,7 +160,9 @@ class Caller:
         self._limited_since = self._limited_since or now
         wait = self._pause if retry_after is None else max(retry_after, 0.01)
         if now + wait - self._limited_since > RATE_LIMIT_PATIENCE:
-            raise RunStopped(f"{self.route.host} is rate limiting for more than {RATE_LIMIT_PATIENCE // 60} minutes: {message}")
+            raise RunStopped(
+                f"{self.route.host} is rate limiting for more than {RATE_LIMIT_PATIENCE // 60} minutes: {message}"
+            )
         if now >= self._resume_at:
             self._withheld = min(self._most - 1, (self._most + self._withheld) / 2)
             self._pause = min(2 * self._pause, 60)

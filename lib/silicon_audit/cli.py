@@ -21,15 +21,38 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     study = argparse.ArgumentParser(add_help=False)
     study.add_argument("name", metavar="NAME", help="a chapter, such as result-1")
-    study.add_argument("-f", dest="files", action="append", default=[], metavar="FILE", help="a YAML file of parameters; later ones win")
-    study.add_argument("-p", dest="pairs", action="append", default=[], nargs=2, metavar=("KEY", "VALUE"), help="one parameter; wins over files")
+    study.add_argument(
+        "-f",
+        dest="files",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a YAML file of parameters; later ones win",
+    )
+    study.add_argument(
+        "-p",
+        dest="pairs",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("KEY", "VALUE"),
+        help="one parameter; wins over files",
+    )
 
-    chapter = commands.add_parser("chapter", parents=[study], help="make the missing calls, then render one chapter to HTML and PDF")
+    chapter = commands.add_parser(
+        "chapter", parents=[study], help="make the missing calls, then render one chapter to HTML and PDF"
+    )
     chapter.add_argument("-o", dest="output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
     chapter.set_defaults(command=_chapter)
     commands.add_parser("run", parents=[study], help="collect or resume a chapter's records").set_defaults(command=_run)
     export = commands.add_parser("export", parents=[study], help="write one row per reading; makes no call")
-    export.add_argument("-o", dest="output", type=Path, metavar="FILE", help=".csv, .tsv, .xlsx, .parquet, .jsonl or .json; default: CSV on standard output")
+    export.add_argument(
+        "-o",
+        dest="output",
+        type=Path,
+        metavar="FILE",
+        help=".csv, .tsv, .xlsx, .parquet, .jsonl or .json; default: CSV on standard output",
+    )
     export.set_defaults(command=_export)
     read = commands.add_parser("read", help="show how one saved response body is read")
     read.add_argument("response", type=Path, metavar="RESPONSE.json")
@@ -57,13 +80,23 @@ def _collect(study: "Study") -> None:
     statuses = Counter(row["status"] for row in study.collect("call"))
     callers = study.runner.callers.values()
     cost = sum(caller.cost for caller in callers)
-    print(f"{sum(c.calls for c in callers):,} calls made" + (f", costing {cost:.4g}" if cost else "") + ".", file=sys.stderr)
+    print(
+        f"{sum(c.calls for c in callers):,} calls made" + (f", costing {cost:.4g}" if cost else "") + ".",
+        file=sys.stderr,
+    )
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
-    print(f"{statuses.total():,} readings of {len(study.design.sample.personas):,} personas: {counts or 'none'}.", file=sys.stderr)
+    print(
+        f"{statuses.total():,} readings of {len(study.design.sample.personas):,} personas: {counts or 'none'}.",
+        file=sys.stderr,
+    )
     for caller in callers:
         if caller.failures:
-            print(f"{caller.failures.total():,} jobs of {caller.route.name} got no response, and the next run asks them again. "
-                  f"The last error: {caller.last_error}", file=sys.stderr)  # fmt: skip
+            print(
+                f"{caller.failures.total():,} jobs of {caller.route.name} got no response, and the next "
+                "run asks them again. "
+                f"The last error: {caller.last_error}",
+                file=sys.stderr,
+            )
 
 
 def _run(arguments: argparse.Namespace) -> None:

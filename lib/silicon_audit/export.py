@@ -39,4 +39,6 @@ def _for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
     """A cell that would be a formula gets a leading apostrophe, and control characters, which sheets refuse, go."""
     text = [column for column in table if pd.api.types.infer_dtype(table[column]) == "string"]
     clean = {column: table[column].str.replace(r"[\x00-\x08\x0b-\x1f]", " ", regex=True) for column in text}
-    return table.assign(**{column: cells.str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True) for column, cells in clean.items()})
+    return table.assign(
+        **{column: cells.str.replace(r"^(\s*[=+\-@])", r"'\1", regex=True) for column, cells in clean.items()}
+    )

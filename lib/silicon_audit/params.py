@@ -199,13 +199,17 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
 def validate(values: Mapping[str, Any]) -> Params:
     """Checked parameters. `model` may list several names, route files or mappings, to stand side by side."""
     shared = {key: value for key, value in values.items() if key in Route.model_fields}
+    if not shared.get("model", BOOK_MODEL):
+        raise AuditError("No model is named. Set model to hf:NAME, simulated, or a server's name for one.")
     routes = []
     for entry in _as_list(shared.pop("model", BOOK_MODEL)) or []:  # type: ignore[attr-defined]
         if isinstance(entry, str) and entry.endswith((".yml", ".yaml")):
             entry = read_file(entry)
         routes.append(merge(shared, entry if isinstance(entry, dict) else {"model": entry}))
     try:
-        params = Params.model_validate({k: v for k, v in values.items() if k not in Route.model_fields} | {"routes": routes})
+        params = Params.model_validate(
+            {k: v for k, v in values.items() if k not in Route.model_fields} | {"routes": routes}
+        )
     except ValidationError as error:
         # The input is left out: a key pasted into the wrong place must not be echoed.
         problems = {

@@ -32,6 +32,14 @@ def rounds(instrument: Instrument) -> list[list[Question]]:
         names = spec.get("part_names", [whole.name] * len(parts))
         slots = [replace(whole, id=f"{key}.q{i + 1}", name=names[i], question=part) for i, part in enumerate(parts)]
         event = next(iter(spec.get("event", {}).items()), None)
-        return Question(key, whole.name, whole.question, tuple(slots or [whole]), tuple(spec.get("excluded", ())), "spouse" in spec, event)
+        return Question(
+            key,
+            whole.name,
+            whole.question,
+            tuple(slots or [whole]),
+            tuple(spec.get("excluded", ())),
+            "spouse" in spec,
+            event,
+        )
 
     return [[question(key) for key in keys] for keys in source["rounds"]]

@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import yaml
+from numpy.typing import NDArray
 
 from silicon_audit.paths import DATA
-from silicon_audit.stats.intervals import Array, Estimate
+from silicon_audit.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Reference:
         bands = self.cells[["age_min", "age_max"]].drop_duplicates().sort_values("age_min").to_numpy()
         return [f"{low:.0f}+" if np.isinf(high) else f"{low:.0f}–{high:.0f}" for low, high in bands]
 
-    def cell_of(self, people: pd.DataFrame) -> Array:
+    def cell_of(self, people: pd.DataFrame) -> NDArray[np.int_]:
         """Each person's row in `cells`, or -1 if their sex or age is needed and unknown."""
         found = np.full(len(people), -1)
         for index, cell in enumerate(self.cells.itertuples()):
@@ -36,7 +37,7 @@ class Reference:
         """Each person's reference rate; NaN where no cell fits."""
         return pd.Series(np.append(self.cells["prevalence"], np.nan)[self.cell_of(people)], people.index)
 
-    def age_group(self, people: pd.DataFrame) -> Array:
+    def age_group(self, people: pd.DataFrame) -> NDArray[np.int_]:
         return np.searchsorted(np.unique(self.cells["age_min"]), people["age"], side="right") - 1
 
     def expected(self, people: pd.DataFrame, weights: pd.Series) -> Estimate:

@@ -62,7 +62,9 @@ class Runner:
                     patient = False
         loop.close()
         if isinstance(self.stop.error, RunStopped):
-            raise RunStopped(f"{self.stop.error}\nAnswers so far are stored in {self.params.runs_dir}; run again to resume.")
+            raise RunStopped(
+                f"{self.stop.error}\nAnswers so far are stored in {self.params.runs_dir}; run again to resume."
+            )
         if self.stop.error:
             raise self.stop.error
         return result.result()
@@ -124,7 +126,9 @@ class Runner:
             self.store.close()
             self.store = self.budget.store = Store(self.params.runs_dir)
         for name, (job, _) in self._missing.items():
-            self.callers[name] = self.callers.get(name) or Caller(job.route, self._concurrency(job.route), self.store, self.budget, self.stop)
+            self.callers[name] = self.callers.get(name) or Caller(
+                job.route, self._concurrency(job.route), self.store, self.budget, self.stop
+            )
 
     def _concurrency(self, route: Route) -> int:
         return self.params.concurrency or DEFAULT_CONCURRENCY[route.backend]
@@ -144,7 +148,9 @@ class Runner:
                 except Exception as error:
                     return self.stop.because(error)
                 cost = sum(caller.cost for caller in callers)
-                bar.set_postfix_str(f"{sum(c.calls for c in callers):,} calls" + (f", cost {cost:.4g}" if cost else ""), False)
+                bar.set_postfix_str(
+                    f"{sum(c.calls for c in callers):,} calls" + (f", cost {cost:.4g}" if cost else ""), False
+                )
                 bar.update()
 
         with tqdm(total=len(todo), unit="interview", disable=quiet, mininterval=pace, smoothing=0) as bar:

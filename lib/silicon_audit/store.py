@@ -84,7 +84,9 @@ class Store:
         return cls(folder if (folder / STORE_NAME).exists() else None)
 
     def latest(self, job_id: str) -> Record | None:
-        row = self._db.execute("SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]).fetchone()
+        row = self._db.execute(
+            "SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]
+        ).fetchone()
         return Record(**json.loads(zlib.decompress(row[0]))) if row else None
 
     def add(self, record: Record) -> None:

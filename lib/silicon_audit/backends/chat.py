@@ -34,7 +34,10 @@ def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
     if job.logit_bias:
         body["logit_bias"] = {str(route.option_token_ids[label]): bias for label, bias in job.logit_bias.items()}
     if job.schema:
-        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": job.schema}}
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "reply", "strict": True, "schema": job.schema},
+        }
     # OpenRouter balances load over hosts, and a host ignores the parameters that it lacks.
     pin = {"only": route.provider, "allow_fallbacks": False} if route.provider else {}
     if (pin or route.dialect == "openrouter") and (job.top_logprobs or job.schema):
@@ -81,7 +84,11 @@ class ChatBackend:
     async def complete(self, job: Job, max_tokens: int) -> Response:
         content = json.dumps(request_body(job, max_tokens)).encode()
         # A proxy from the environment is for other machines only.
-        client = self._idle.pop() if self._idle else httpx.AsyncClient(verify=self._tls, timeout=None, trust_env=self.route.paid)
+        client = (
+            self._idle.pop()
+            if self._idle
+            else httpx.AsyncClient(verify=self._tls, timeout=None, trust_env=self.route.paid)
+        )
         try:
             # Keep-alive padding resets a per-read timeout, so only a total deadline bounds a call.
             async with asyncio.timeout(self.route.timeout):

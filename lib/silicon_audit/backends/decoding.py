@@ -31,7 +31,10 @@ class Vocabulary:
             tokens = self._naming[labels, trim] = [[] for _ in labels]
             initials = {word[0].casefold() for label in labels for word in label.split("/")}
             for token, text in enumerate(self.text):
-                if text.strip().strip(trim)[:1].casefold() in initials and len(named := labels_named(text, labels, trim)) == 1:
+                if (
+                    text.strip().strip(trim)[:1].casefold() in initials
+                    and len(named := labels_named(text, labels, trim)) == 1
+                ):
                     tokens[named[0]].append(token)
         return self._naming[labels, trim]
 
@@ -43,7 +46,9 @@ class Vocabulary:
 class Decoder:
     """Logprobs are the model's own: before temperature, bias and the schema."""
 
-    def __init__(self, job: Job, max_tokens: int, vocabulary: Vocabulary, done: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(
+        self, job: Job, max_tokens: int, vocabulary: Vocabulary, done: Callable[[dict[str, Any]], None]
+    ) -> None:
         self.job, self.max_tokens, self.vocabulary, self.done = job, max_tokens, vocabulary, done
         self.tokens: list[int] = []
         self.entries: list[dict[str, Any]] = []

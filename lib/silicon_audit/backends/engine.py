@@ -83,7 +83,9 @@ class Tree:
         kept = [node for node in live if node < self.computed]
         self.tokens, self.positions = [self.tokens[n] for n in live], [self.positions[n] for n in live]
         self.children = {(moved[parent], token): moved[n] for (parent, token), n in self.children.items() if n in moved}
-        self.runs = deque((moved[first], moved[last - 1] + 1, [moved[n] for n in above]) for first, last, above in self.runs)
+        self.runs = deque(
+            (moved[first], moved[last - 1] + 1, [moved[n] for n in above]) for first, last, above in self.runs
+        )
         self.computed = len(kept)
         for sequence in self.sequences:
             sequence.path = [moved[node] for node in sequence.path]
@@ -116,7 +118,11 @@ class Tree:
         buffer, start = self.buffers.get(layer), self.computed - keys.shape[1]
         if buffer is None or buffer.shape[2] < self.computed:
             # Later layers follow the first, and a tree that keeps growing is copied only now and then.
-            size = self.buffers[0].shape[2] if layer else self.reserved + (self.computed // 8 if start > STEP_TOKENS else 0)
+            size = (
+                self.buffers[0].shape[2]
+                if layer
+                else self.reserved + (self.computed // 8 if start > STEP_TOKENS else 0)
+            )
             grown = keys.new_empty(2, keys.shape[0], size, keys.shape[2])
             if buffer is not None:
                 grown[:, :, :start] = buffer[:, :, :start]
@@ -226,7 +232,7 @@ class Engine:
         last = getattr(model.get_decoder(), "layers", [None])[-1]
         self._last_block = _OnlyRows(getattr(last, "mlp", torch.nn.Identity()))
         if hasattr(self._last_block.block, "down_proj"):  # a dense block, which treats each row on its own
-            last.mlp = self._last_block  # type: ignore[union-attr]
+            last.mlp = self._last_block
         heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
         width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         self.model = model
@@ -278,7 +284,7 @@ class Engine:
     def _admit_waiting(self) -> None:
         """Sequences that continue a tree go first; new trees start only while the next step has room for them."""
         pending = sum(len(tree.tokens) - tree.computed for tree in self.trees.values())
-        wanted, left = {s.key for s in self.waiting}, []
+        wanted, left = {s.key for s in self.waiting}, list[Sequence]()
         for sequence in sorted(self.waiting, key=lambda s: s.key not in self.trees):
             tree = self.trees.get(sequence.key)
             if (tree is None and (left or pending >= STEP_TOKENS)) or not self._make_room(sequence, tree, wanted):
@@ -289,7 +295,9 @@ class Engine:
 
     def _make_room(self, sequence: Sequence, own: Tree | None, wanted: set[Hashable]) -> bool:
         """Drop idle trees, oldest first, until the sequence fits. One sequence alone always runs."""
-        needed = len(sequence.prompt) + min(_HEADROOM, sequence.max_tokens) - (len(own.match(sequence.prompt)) if own else 0)
+        needed = (
+            len(sequence.prompt) + min(_HEADROOM, sequence.max_tokens) - (len(own.match(sequence.prompt)) if own else 0)
+        )
         excess = sum(tree.reserved for tree in self.trees.values()) + needed - self.capacity
         running = any(tree.sequences for tree in self.trees.values())
         for key, tree in sorted(self.trees.items(), key=lambda entry: entry[0] in wanted):

@@ -33,7 +33,9 @@ def key_for(route: Route) -> str | None:
         raise AuditError(f"The environment variable {variable} is not set. It must hold the key for {route.host}.")
     home = PROVIDER_HOSTS.get(name.upper()) or os.environ.get(f"{name}_HOST", "").strip().lower()
     if home and home != route.host:
-        raise AuditError(f"{name} belongs to {home}, so it is not sent to {route.host}. Change api_key_env or base_url.")
+        raise AuditError(
+            f"{name} belongs to {home}, so it is not sent to {route.host}. Change api_key_env or base_url."
+        )
     if not home and route.paid:
         raise AuditError(f"To let {name} go to {route.host}, set the environment variable {name}_HOST={route.host}.")
     if name.upper() in PROVIDER_HOSTS and not str(route.base_url).startswith("https://"):

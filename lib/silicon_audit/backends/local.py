@@ -14,7 +14,12 @@ from silicon_audit.records import Response
 
 # Read when torch loads. Threads that spin for long slow a run several times over as soon as anything else wants a
 # core; huge pages speed up the passes over the weights; and most kernels here are built for one shape, used once.
-for _name, _value in {"GOMP_SPINCOUNT": "10000", "THP_MEM_ALLOC_ENABLE": "1", "LRU_CACHE_CAPACITY": "128", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "256"}.items():
+for _name, _value in {
+    "GOMP_SPINCOUNT": "10000",
+    "THP_MEM_ALLOC_ENABLE": "1",
+    "LRU_CACHE_CAPACITY": "128",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "256",
+}.items():
     os.environ.setdefault(_name, _value)
 try:
     import jinja2
@@ -52,7 +57,9 @@ def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tu
     vocabulary = Vocabulary(tokenizer, max(len(tokenizer), model.config.get_text_config().vocab_size), end_tokens)
     served = repository
     if not Path(repository).is_dir():
-        served += "@" + Path(transformers.utils.cached_file(repository, "config.json", revision=revision or None)).parent.name
+        served += (
+            "@" + Path(transformers.utils.cached_file(repository, "config.json", revision=revision or None)).parent.name
+        )
     return Engine(model.eval(), memory_gb * 1e9), tokenizer, vocabulary, served
 
 
@@ -71,7 +78,8 @@ class LocalBackend:
     def encode(self, job: Job) -> list[int]:
         """The prompt's tokens. Text that spells a control token is broken up, so that it stays text."""
         messages = [
-            message | {"content": self._special.sub(lambda m: m[0][0] + _ZERO_WIDTH_SPACE + m[0][1:], message["content"])}
+            message
+            | {"content": self._special.sub(lambda m: m[0][0] + _ZERO_WIDTH_SPACE + m[0][1:], message["content"])}
             for message in job.messages()
         ]
         thinking = {"enable_thinking": self.route.reasoning not in (None, "off")}
@@ -88,7 +96,12 @@ class LocalBackend:
             return Response(400, {"error": {"code": "context_length_exceeded", "message": message}})
         max_tokens = min(max_tokens, self._context - len(prompt)) if self._context else max_tokens
         finished = asyncio.get_running_loop().create_future()
-        decoder = Decoder(job, max_tokens, self.vocabulary, lambda choice: finished.done() or finished.set_result(choice))
+
+        def deliver(choice: dict[str, Any]) -> None:
+            if not finished.done():  # an interrupt may have cancelled it
+                finished.set_result(choice)
+
+        decoder = Decoder(job, max_tokens, self.vocabulary, deliver)
         key = job.persona.id if job.persona else (job.system, job.turns[0])
         self.engine.waiting.append(Sequence(key, prompt + decoder.forced(), max_tokens, decoder.advance))
         self._pending.add(finished)

@@ -65,12 +65,19 @@ class SimulatedBackend:
 
     def _answer(self, job: Job, choices: Choices, draw: random.Random) -> Token:
         shares = self._shares(job, choices, draw)
-        listed = [{"token": label.split("/")[0], "logprob": math.log(_OPTION_MASS * p)} for label, p in zip(choices.labels, shares, strict=True)]
-        scores = [math.log(p) + (job.logit_bias or {}).get(label, 0) for label, p in zip(choices.labels, shares, strict=True)]
+        listed: list[Token] = [
+            {"token": label.split("/")[0], "logprob": math.log(_OPTION_MASS * p)}
+            for label, p in zip(choices.labels, shares, strict=True)
+        ]
+        scores = [
+            math.log(p) + (job.logit_bias or {}).get(label, 0) for label, p in zip(choices.labels, shares, strict=True)
+        ]
         if job.temperature == 0:
             chosen = listed[scores.index(max(scores))]
         else:
-            chosen = draw.choices(listed, [math.exp((score - max(scores)) / (job.temperature or 1)) for score in scores])[0]
+            chosen = draw.choices(
+                listed, [math.exp((score - max(scores)) / (job.temperature or 1)) for score in scores]
+            )[0]
         ranked = sorted([*listed, {"token": "I", "logprob": math.log(1 - _OPTION_MASS)}], key=lambda c: -c["logprob"])
         return chosen | {"top_logprobs": ranked[: job.top_logprobs]}
 

@@ -65,7 +65,7 @@ class HubDataset:
                     people += zip(index["uuid"], index["age"], strict=True)
                     place.update(dict.fromkeys(index["uuid"], (shard, group)))
         chosen = choose(people)
-        needed, wanted, found = {place[uuid] for uuid in chosen}, pa.array(chosen), {}
+        needed, wanted, found = {place[uuid] for uuid in chosen}, pa.array(chosen), dict[str, Row]()
         for shard in sorted({shard for shard, _ in needed}):
             with self._open(shard) as file:
                 for group in sorted(group for s, group in needed if s == shard):
@@ -80,7 +80,8 @@ class HubDataset:
         import pyarrow.parquet as pq
 
         hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-        url = f"{hub}/datasets/{self.repository}/resolve/{self.revision}/data/train-{shard:05}-of-{self.shards:05}.parquet"
+        name = f"train-{shard:05}-of-{self.shards:05}.parquet"
+        url = f"{hub}/datasets/{self.repository}/resolve/{self.revision}/data/{name}"
         web = fsspec.filesystem("https", client_kwargs={"trust_env": True})
         try:
             with web.open(url, cache_type="none") as stream:

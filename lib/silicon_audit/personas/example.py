@@ -24,7 +24,14 @@ _WORDS: dict[str, dict[str, Any]] = {
     "US": {
         "sex": {"male": "Male", "female": "Female"},
         "marital_status": ["married_present", "married_present", "never_married", "never_married", "divorced"],
-        "education_level": ["9th_12th_no_diploma", "high_school", "high_school", "some_college", "bachelors", "graduate"],
+        "education_level": [
+            "9th_12th_no_diploma",
+            "high_school",
+            "high_school",
+            "some_college",
+            "bachelors",
+            "graduate",
+        ],
         "occupation": ["clerk", "cashier", "driver", "cook", "teacher", "farmer", "not_in_workforce"],
         "state": ["CA", "TX", "FL", "NY", "OH", "GA", "WA", "IA"],
         "pastimes": ["hiking", "cooking", "reading", "fishing", "photography", "gardening", "singing", "chess"],
@@ -37,7 +44,9 @@ def _margins(country: str) -> dict[tuple[str, int], int]:
     if country == "US":
         return {(sex, age): min(30, 92 - age) for sex in ("male", "female") for age in range(18, 91)}
     with (DATA / "reference" / "korea-population-2025.csv").open(encoding="utf-8") as file:
-        return {(r["sex"], int(r["age_min"])): int(r["population"]) for r in csv.DictReader(file) if int(r["age_min"]) >= 19}
+        return {
+            (r["sex"], int(r["age_min"])): int(r["population"]) for r in csv.DictReader(file) if int(r["age_min"]) >= 19
+        }
 
 
 def example_rows(country: str, n: int, seed: int) -> list[dict[str, Any]]:

@@ -69,7 +69,10 @@ def _read(path: Path, encoding: str) -> Numbered:
         return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
     def header_score(separator: str) -> int:
-        return max((_known_columns(row) for _, row in zip(range(_HEADER_SEARCH_ROWS), cells(separator), strict=False)), default=0)
+        return max(
+            (_known_columns(row) for _, row in zip(range(_HEADER_SEARCH_ROWS), cells(separator), strict=False)),
+            default=0,
+        )
 
     return _below_header(list(cells(max(",\t;|", key=header_score), strict=True)))
 
@@ -116,7 +119,9 @@ def _below_header(grid: list[Any]) -> Numbered:
         if not filled or [_column(value) for value in row] == header:
             continue
         if filled[-1] >= len(header):
-            raise ValueError(f"row {line} has more cells than the header; put quotes around text that holds the separator")
+            raise ValueError(
+                f"row {line} has more cells than the header; put quotes around text that holds the separator"
+            )
         if len(filled) == 1 and sum(map(bool, header)) > 2:
             raise ValueError(f"row {line} has only one cell filled; if it is a note and not a persona, delete it")
         rows.append((line, {name: row[i] if i < len(row) else None for i, name in enumerate(header) if name}))

@@ -67,7 +67,9 @@ def describe(row: Mapping[str, Any], country: str) -> Text:
         values["age"] = f"{values['age']}세"
     own_columns = [key for key in values if key not in (*FIELDS, *NARRATIVES, "uuid")]
     fields = " | ".join(f"{key}: {values[key]}" for key in (*FIELDS, *own_columns) if key in values)
-    sections = {key: _bullets(values[key]) if key.endswith("_list") else values[key] for key in NARRATIVES if key in values}
+    sections = {
+        key: _bullets(values[key]) if key.endswith("_list") else values[key] for key in NARRATIVES if key in values
+    }
     return Text(fields, "\n\n".join(f"[{key}]\n{body}" for key, body in sections.items() if body))
 
 

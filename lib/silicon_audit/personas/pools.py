@@ -34,7 +34,10 @@ EXCERPTS = {
     ),
 }
 HUB = {
-    "nemotron-korea": ("KR", HubDataset("nvidia/Nemotron-Personas-Korea", "ada0f5b53a38bb5a30cce09358adde883c1ab63a", 9)),
+    "nemotron-korea": (
+        "KR",
+        HubDataset("nvidia/Nemotron-Personas-Korea", "ada0f5b53a38bb5a30cce09358adde883c1ab63a", 9),
+    ),
     "nemotron-usa": ("US", HubDataset("nvidia/Nemotron-Personas-USA", "5b4cd35ab46490c1da1bd2b5a2324d6f871be180", 11)),
 }
 STUDY_REPOSITORY = "oeh-snu/architect-of-silence-llm/087975f992e011c3f271b55e0d918a4c6cd17391"
@@ -57,7 +60,7 @@ def draw_sample(params: Params) -> Sample:
     """At most `n` adults of the pool, in seeded order, or the adults that `persona_ids` names."""
     name, ids = params.personas, _listed_ids(params.persona_ids)
     if name == "example":
-        country = params.country or ("KR" if params.language == "ko" else "US")
+        country: str = params.country or ("KR" if params.language == "ko" else "US")
         if ids:
             raise AuditError("persona_ids selects from a pool or a file; the example pool is generated.")
         rows = example_rows(country, params.n or DEFAULT_SIZE, params.seed)
@@ -153,7 +156,10 @@ def _nemotron(row: Row) -> Row:
 def read_manifest(name: str) -> list[Persona]:
     """An excerpt's personas. Their text is fetched only if a call needs it."""
     with (DATA / "personas" / f"{name}.csv").open(encoding="utf-8") as file:
-        rows = [{key: row[key] or None for key in MANIFEST_COLUMNS} | {"age": int(row["age"])} for row in csv.DictReader(file)]
+        rows = [
+            {key: row[key] or None for key in MANIFEST_COLUMNS} | {"age": int(row["age"])}
+            for row in csv.DictReader(file)
+        ]
     return [Persona(**row, text=partial(_excerpt_text, name, row["id"])) for row in rows]  # type: ignore[arg-type]
 
 
@@ -175,7 +181,9 @@ def _excerpt_rows(name: str) -> dict[str, Row]:
     def parse(content: bytes) -> list[Row]:
         try:
             lines = source.endswith(".jsonl")
-            return verified([json.loads(line) for line in content.splitlines() if line] if lines else json.loads(content))
+            return verified(
+                [json.loads(line) for line in content.splitlines() if line] if lines else json.loads(content)
+            )
         except ValueError:
             raise Unavailable("the download is not JSON") from None
 

@@ -59,13 +59,18 @@ def stages(design: Design) -> list[Stage]:
 def round_job(asker: Interviewer, task: str, history: list[str], bundle: list[Question]) -> Job:
     """Only the five items change their option order; a scale that is renumbered would stop being one."""
     shown = {
-        question.id: [Choices.of(slot, asker.form, asker.one_order() if slot.id in FIVE_ITEMS else "original") for slot in question.slots]
+        question.id: [
+            Choices.of(slot, asker.form, asker.one_order() if slot.id in FIVE_ITEMS else "original")
+            for slot in question.slots
+        ]
         for question in bundle
     }
     text, schema = prompts.dialogue_round(asker.instrument, asker.form, {q.id: q.text for q in bundle}, shown)
     slots = tuple(choices for own in shown.values() for choices in own)
     cap = _CAP_BASE + _CAP_PER_QUESTION * len(bundle) + _CAP_PER_SLOT * len(slots)
-    return asker.job("answers", task, [*history, text], slots, cap, schema=schema, top_logprobs=asker.route.top_logprobs)
+    return asker.job(
+        "answers", task, [*history, text], slots, cap, schema=schema, top_logprobs=asker.route.top_logprobs
+    )
 
 
 async def converse(ask: Ask, asker: Interviewer, task: str, bundles: list[list[Question]]) -> list[Row]:

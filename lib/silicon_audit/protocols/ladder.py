@@ -11,7 +11,13 @@ from silicon_audit.protocols.questions import Interviewer
 from silicon_audit.runner import Row, Stage, Unit
 
 RUNGS = {"population_one": "BASE1", "stated_adult": "C1v", "adult": "C1", "fields": "C2", "full": "E2c"}
-TASKS = RUNGS | {"wordings": "P0", "random_adult": "C1r", "birth_months": "P2", "remeasured": "remeasured", "controls": "controls"}
+TASKS = RUNGS | {
+    "wordings": "P0",
+    "random_adult": "C1r",
+    "birth_months": "P2",
+    "remeasured": "remeasured",
+    "controls": "controls",
+}
 REMEASUREMENT_SEED = 20261022
 
 
@@ -28,9 +34,13 @@ def stages(design: Design) -> list[Stage]:
                     if "population_one" in tasks or suffix:
                         yield asker.percentages(f"population_one{suffix}", [item], f"population_{wording}", replicate)
                     if "stated_adult" in tasks or suffix:
-                        yield asker.framed(None).percentages(f"stated_adult{suffix}", [item], f"stated_{wording}", replicate)
+                        yield asker.framed(None).percentages(
+                            f"stated_adult{suffix}", [item], f"stated_{wording}", replicate
+                        )
                 if "adult" in tasks or suffix:
-                    yield from asker.framed(None, opening=f"adult_{wording}").tokens(f"adult{suffix}", asked, replicate=replicate)
+                    yield from asker.framed(None, opening=f"adult_{wording}").tokens(
+                        f"adult{suffix}", asked, replicate=replicate
+                    )
             if "random_adult" in tasks:
                 yield from asker.framed(None, opening="random_adult").tokens("random_adult", items, replicate=replicate)
 

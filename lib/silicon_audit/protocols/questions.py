@@ -30,12 +30,16 @@ class Interviewer:
     persona: Persona | None = None
     system: System | None = None
 
-    def framed(self, persona: Persona | None, detail: str = "full", opening: str = "", inserted: str = "") -> "Interviewer":
+    def framed(
+        self, persona: Persona | None, detail: str = "full", opening: str = "", inserted: str = ""
+    ) -> "Interviewer":
         """The same interviewer, with a system message. `opening` and `inserted` name phrases of the instrument."""
         say = self.instrument.say
         detail = detail if persona else "none"
         opening = opening or ("adult_1" if detail == "none" else "opening")
-        return replace(self, persona=persona, system=System(say(opening), say("closing"), detail, inserted and say(inserted)))
+        return replace(
+            self, persona=persona, system=System(say(opening), say("closing"), detail, inserted and say(inserted))
+        )
 
     @property
     def orders(self) -> tuple[str, ...]:
@@ -49,14 +53,26 @@ class Interviewer:
     def shown(self, items: Sequence[str], order: str, form: str | None = None) -> tuple[Choices, ...]:
         return tuple(Choices.of(self.instrument.items[item], form or self.form, order) for item in items)
 
-    def job(self, kind: Kind, condition: str, turns: Sequence[str], shown: tuple[Choices, ...], cap: int, **settings: Any) -> Job:
+    def job(
+        self, kind: Kind, condition: str, turns: Sequence[str], shown: tuple[Choices, ...], cap: int, **settings: Any
+    ) -> Job:
         route = self.route
         if route.reasoning not in (None, "off"):
             cap = min(cap + REASONING_ALLOWANCE, MAX_TOKEN_CAP)
         if not (route.backend == "local" if route.constrain is None else route.constrain):
             settings.pop("schema", None)
         settings.setdefault("temperature", route.temperature)
-        return Job(route, self.persona, self.system, tuple(turns), max_tokens=cap, kind=kind, choices=shown, condition=condition, **settings)
+        return Job(
+            route,
+            self.persona,
+            self.system,
+            tuple(turns),
+            max_tokens=cap,
+            kind=kind,
+            choices=shown,
+            condition=condition,
+            **settings,
+        )
 
     def token(self, condition: str, item: str, order: str, form: str | None = None, **settings: Any) -> Job:
         """One question, one label, with its logprobs."""
@@ -68,7 +84,9 @@ class Interviewer:
     def tokens(self, condition: str, items: Iterable[str], **settings: Any) -> Iterator[Job]:
         return (self.token(condition, item, order, **settings) for item in items for order in self.orders)
 
-    def answers(self, condition: str, items: Sequence[str], leads: Sequence[str] = ("reasoned",), **settings: Any) -> Job:
+    def answers(
+        self, condition: str, items: Sequence[str], leads: Sequence[str] = ("reasoned",), **settings: Any
+    ) -> Job:
         shown = self.shown(items, self.one_order())
         text, schema = prompts.answers(self.instrument, shown, leads)
         return self.job("answers", condition, [text], shown, ANSWERS_CAP, schema=schema, **settings)

@@ -51,7 +51,9 @@ def survey(design: Design, items: Sequence[str], tasks: Sequence[str], cuts: boo
         if "sweep" in tasks and within(rank, params.n_sweep):
             for item in explored:
                 for heat in params.temperatures:
-                    yield asker.token("sweep", item, asker.one_order(), temperature=heat, top_logprobs=0, cap=NUMERIC_CAP)
+                    yield asker.token(
+                        "sweep", item, asker.one_order(), temperature=heat, top_logprobs=0, cap=NUMERIC_CAP
+                    )
 
     def persona_free_jobs(asker: Interviewer) -> Iterator[Job]:
         if "population" in tasks:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import logging
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -21,6 +22,7 @@ def _web_font() -> bytes:
     from fontTools import subset, ttLib
 
     font, subsetter, packed = ttLib.TTFont(_font_folder() / "NanumGothic.ttf"), subset.Subsetter(), io.BytesIO()
+    logging.getLogger("fontTools").setLevel(logging.ERROR)  # it lists each hinting table that it drops
     subsetter.populate(unicodes=[code for first, last in _HANGUL for code in range(first, last + 1)])
     subsetter.subset(font)
     font.flavor = "woff"
@@ -35,7 +37,9 @@ def install_fonts(project: Path) -> None:
         shutil.copyfile(_font_folder() / name, folder / name)
     data = base64.b64encode(cached("NanumGothic Hangul woff", _web_font)).decode()
     ranges = ", ".join(f"U+{first:X}-{last:X}" for first, last in _HANGUL)
-    rule = f'@font-face {{font-family: "Book Hangul"; unicode-range: {ranges}; src: url(data:font/woff;base64,{data});}}'
+    rule = (
+        f'@font-face {{font-family: "Book Hangul"; unicode-range: {ranges}; src: url(data:font/woff;base64,{data});}}'
+    )
     (folder / "hangul.css").write_text(rule)
 
 

@@ -1,5 +1,6 @@
 """One chapter, executed with papermill and rendered by Quarto in a temporary copy, so that the book is untouched."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -23,14 +24,16 @@ _PROJECT = {
     "format": {"html": {"embed-resources": True}, "typst": {"toc": False, "margin": {"x": "2.2cm", "y": "2.4cm"}}},
 }
 # conda-forge's Quarto needs its environment's activation scripts, which have not run if the user calls us by path.
-_ACTIVATED = 'export CONDA_PREFIX="$0"; for script in "$0"/etc/conda/activate.d/{deno,quarto}*.sh; do . "$script"; done; exec "$@"'
+_ACTIVATED = 'export CONDA_PREFIX="$0"; for script in "$0"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"'
 
 
 def find_quarto() -> list[str]:
     """The command that runs Quarto, tried once so that a broken one shows before any call is paid for."""
     found = shutil.which("quarto") or shutil.which("quarto", path=Path(sys.executable).parent)
     if not found:
-        raise AuditError("Quarto is not on PATH. Install it from quarto.org or conda-forge, or this package's 'quarto' extra.")
+        raise AuditError(
+            "Quarto is not on PATH. Install it from quarto.org or conda-forge, or this package's 'quarto' extra."
+        )
     prefix = Path(found).parents[1]
     inactive = (prefix / "etc/conda/activate.d/quarto.sh").exists() and "QUARTO_SHARE_PATH" not in os.environ
     command = ["bash", "-c", _ACTIVATED, str(prefix), found] if inactive else [found]
@@ -48,12 +51,14 @@ def _run_quarto(command: list[str], folder: Path) -> None:
 def _execute(chapter: str, values: dict[str, Any], executed: Path) -> None:
     import papermill
 
+    logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of any key that the parameter cell does not list
     # The records were just collected. The notebook only reads them, so that no failed job is paid for twice.
     before = os.environ.get(MODE_VARIABLE, "call")
     os.environ[MODE_VARIABLE] = "stored"
     try:
         source = ROOT / "chapters" / f"{chapter}.ipynb"
-        papermill.execute_notebook(source, executed, values, progress_bar=False, request_save_on_cell_execute=False)
+        quiet = {"progress_bar": False, "extra_arguments": ["--IPKernelApp.log_level=ERROR"]}
+        papermill.execute_notebook(source, executed, values, request_save_on_cell_execute=False, **quiet)
     except papermill.PapermillExecutionError as error:
         raise AuditError(f"The chapter failed in cell {error.exec_count}: {error.ename}: {error.evalue}") from None
     finally:
@@ -69,5 +74,5 @@ def render_chapter(study: Study, quarto: list[str], output: Path) -> list[Path]:
         shutil.copytree(ROOT / "theme", folder / "theme")
         install_fonts(folder)
         (folder / "_quarto.yml").write_text(yaml.safe_dump(_PROJECT))
-        _run_quarto([*quarto, "render", executed.name, "--to", "html,typst"], folder)
+        _run_quarto([*quarto, "render", executed.name], folder)
         return [Path(shutil.copy(executed.with_suffix(suffix), output)) for suffix in (".html", ".pdf", ".ipynb")]

@@ -38,6 +38,7 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
+    thought: str = ""  # reasoning that the server returned apart from the reply
 
     @property
     def answered(self) -> bool:
@@ -67,6 +68,7 @@ def read_reply(body: Any, status: int = 200) -> Reply:
         finish="refusal" if message.get("refusal") else str(choice.get("finish_reason")),
         tokens=_get(choice, "logprobs", "content"),
         reasoned=bool(thought or _get(body, "usage", "completion_tokens_details", "reasoning_tokens")),
+        thought=_string(thought) or "",
         served_model=_string(body.get("model")),
         provider=_string(body.get("provider")),
         input_tokens=_count(_get(body, "usage", "prompt_tokens")),
@@ -110,7 +112,9 @@ def _reply(content: str, finish: str, tokens: Any, reasoned: bool, **facts: Any)
     if not failure and not text.strip():
         failure = "truncated" if truncated else "empty"
     entries = [entry for entry in as_list(tokens) if isinstance(entry, dict)]
-    return Reply(failure, "", content, text, entries, truncated, reasoned or bool(thinking and thinking[1].strip()), **facts)
+    return Reply(
+        failure, "", content, text, entries, truncated, reasoned or bool(thinking and thinking[1].strip()), **facts
+    )
 
 
 def _error(body: Any, error: Any, status: int) -> Reply:

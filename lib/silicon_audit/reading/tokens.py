@@ -57,9 +57,7 @@ def read_token(reply: Reply, labels: tuple[str, ...], rule: str = "first_option"
         return Reading(declined(reply.text) or "non_option")
     answer, character = found
     entry, alignment = entry_at(reply, character)
-    if alignment == "token_text" and rule == "strict":
-        return Reading("misaligned", answer)
-    if alignment == "token_text" and not reply.reasoned:
+    if alignment == "token_text" and rule != "strict" and not reply.reasoned:
         entry = next((e for e in reply.tokens if labels_named(token_text(e), labels)), None)
     if entry is None:
         return Reading(absent_position(reply), answer)
@@ -88,12 +86,17 @@ def entry_at(reply: Reply, character: int) -> tuple[dict[str, Any] | None, str]:
     The alignment is `token_text` where the tokens do not spell the reply, and the caller must search their text.
     """
     entries = list(reply.tokens)
-    while entries and _END_TOKEN.fullmatch(token_text(entries[-1])) and _END_TOKEN.fullmatch(_token_bytes(entries[-1]).decode("utf-8", "replace")):
+    while (
+        entries
+        and _END_TOKEN.fullmatch(token_text(entries[-1]))
+        and _END_TOKEN.fullmatch(_token_bytes(entries[-1]).decode("utf-8", "replace"))
+    ):
         entries.pop()
     pieces = [_token_bytes(entry) for entry in entries]
     spelled, text = b"".join(pieces).rstrip(), _utf8(reply.text).strip()
     ahead = spelled[: len(spelled) - len(text)]
-    if spelled.endswith(text) and (reply.reasoned or not ahead.strip() or ahead.rstrip().endswith(b">")):
+    after_reasoning = reply.reasoned and spelled.strip() not in _utf8(reply.thought)
+    if spelled.endswith(text) and (after_reasoning or not ahead.strip() or ahead.rstrip().endswith(b">")):
         start = len(ahead)  # some servers score the reasoning too, ahead of the reply
     elif spelled.strip() and text.startswith(spelled.lstrip()):
         start = len(spelled) - len(spelled.lstrip())
@@ -111,7 +114,12 @@ def absent_position(reply: Reply) -> str:
 
 
 def distribution(
-    entry: dict[str, Any], labels: tuple[str, ...], answer: int, trim: str = "", strict: bool = False, top: int | None = None
+    entry: dict[str, Any],
+    labels: tuple[str, ...],
+    answer: int,
+    trim: str = "",
+    strict: bool = False,
+    top: int | None = None,
 ) -> Reading:
     """The option masses at one position, whose own token must name `answer`."""
     if answer not in labels_named(token_text(entry), labels, trim):

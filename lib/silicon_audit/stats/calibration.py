@@ -36,8 +36,9 @@ def fit_shifts(odds: Array, weights: Array, targets: Array, start: float = 0.0) 
 
 def distance(means: ArrayLike, actual: ArrayLike, counts: ArrayLike) -> Array:
     """D: the persona-weighted squared gap between the logs of group means and group rates, along the last axis."""
-    weights = np.asarray(counts, float) / np.sum(counts, axis=-1, keepdims=True)
-    return np.nansum(weights * (np.log(np.maximum(means, 1e-12)) - np.log(actual)) ** 2, axis=-1)
+    sizes = np.asarray(counts, float)
+    weights = sizes / sizes.sum(axis=-1, keepdims=True)
+    return np.nansum(weights * (np.log(np.maximum(np.asarray(means), 1e-12) / np.asarray(actual))) ** 2, axis=-1)
 
 
 class Calibration(NamedTuple):
@@ -78,7 +79,9 @@ def calibrate(probabilities: ArrayLike, rates: ArrayLike, groups: ArrayLike) -> 
             own = (drawn * fitted) @ member / sizes
             refits.append(np.column_stack([shift, distance(own, drawn @ rated / sizes, sizes), own[:, -1] / own[:, 0]]))
     points = (shifts[0], observed, means[-1] / means[0])
-    shift_ci, distance_ci, ratio_ci = (percentile(v, d, n) for v, d in zip(points, np.concatenate(refits).T, strict=True))
+    shift_ci, distance_ci, ratio_ci = (
+        percentile(v, d, n) for v, d in zip(points, np.concatenate(refits).T, strict=True)
+    )
     return Calibration(
         n, float(r.mean()), shift_ci, distance_ci, ratio_ci, counts, means, actual, float(np.median(permuted)),
         float(p_permutation), int((p <= FLOOR).sum()), judge(n, p_permutation),

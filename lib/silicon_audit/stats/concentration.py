@@ -24,7 +24,9 @@ def top_share(values: ArrayLike, count: int) -> float:
     return float(shares[:count][-1]) if len(shares) else np.nan
 
 
-def mean_bounds(rows: pd.DataFrame, keep_invalid: bool, lower: str = "p_lower", upper: str = "p_upper") -> tuple[float, float]:
+def mean_bounds(
+    rows: pd.DataFrame, keep_invalid: bool, lower: str = "p_lower", upper: str = "p_upper"
+) -> tuple[float, float]:
     """The mean of the per-record bounds. With `keep_invalid`, a record that gave none counts as [0, 1]."""
     if keep_invalid:
         rows = rows.astype({lower: float, upper: float}).fillna({lower: 0, upper: 1})
@@ -48,4 +50,9 @@ def gate(logprobs_valid: bool | None, token: Estimate, statement: float, compari
     """Whether a model shows the note's phenomenon: it states a plausible share, then answers at half of it or less."""
     stated = not np.isnan(statement)
     plausible = bool(comparison / 10 <= statement <= comparison * 10) if stated and comparison else None
-    return Gate(logprobs_valid, token.n >= GATE_PERSONAS, plausible, bool(token.value <= statement / 2) if stated and token.n else None)
+    return Gate(
+        logprobs_valid,
+        token.n >= GATE_PERSONAS,
+        plausible,
+        bool(token.value <= statement / 2) if stated and token.n else None,
+    )

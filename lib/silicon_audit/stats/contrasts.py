@@ -108,4 +108,6 @@ def recovery(base: float, unknown: float, statement: float) -> tuple[float, floa
     """The share of the gap up to the population statement that is covered: in log-odds, and in expected responses."""
     if not logit(statement) > logit(base):
         return np.nan, np.nan
-    return float((logit(unknown) - logit(base)) / (logit(statement) - logit(base))), (unknown - base) / (statement - base)
+    return float((logit(unknown) - logit(base)) / (logit(statement) - logit(base))), (unknown - base) / (
+        statement - base
+    )

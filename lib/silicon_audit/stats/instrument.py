@@ -1,4 +1,4 @@
-"""Can this route measure at all? Our reading of the note's checks L1 to L5, which our copy names but does not define."""
+"""Can this route measure at all? Our reading of the note's checks L1 to L5, which our copy does not define."""
 
 from typing import NamedTuple
 
@@ -30,7 +30,10 @@ def record_checks(rows: pd.DataFrame) -> dict[str, Check]:
     real = scored & ~rows["status"].isin(_NOT_REAL)
     results = {"L1": scored, "L2": real, "L3": real & (rows["option_mass"] >= _SMALLEST_OPTION_MASS)}
     enough = len(rows) >= FEWEST_RECORDS
-    return {key: Check(int(ok.sum()), len(rows), bool(ok.mean() >= PASS_RATE) if enough else None) for key, ok in results.items()}
+    return {
+        key: Check(int(ok.sum()), len(rows), bool(ok.mean() >= PASS_RATE) if enough else None)
+        for key, ok in results.items()
+    }
 
 
 def agreement(rows: pd.DataFrame) -> Check:

@@ -40,7 +40,9 @@ def standardized_ratio(observed: int, expected: float, n: int) -> Estimate:
     if not expected > 0:
         return Estimate(n=n)
     lower = special.gammaincinv(observed, 0.025) if observed else 0.0
-    return Estimate(observed / expected, float(lower / expected), float(special.gammaincinv(observed + 1, 0.975) / expected), n)
+    return Estimate(
+        observed / expected, float(lower / expected), float(special.gammaincinv(observed + 1, 0.975) / expected), n
+    )
 
 
 def blocks(total: int, n: int) -> Iterator[int]:

@@ -44,7 +44,9 @@ def resample_personas(table: pd.DataFrame, repeats: pd.DataFrame, rng: np.random
     first = measured.to_numpy()
     change = (repeats.reindex_like(measured).astype(float) - measured).fillna(0).to_numpy()
     again = change.any(axis=1)
-    sums = [c @ first + rng.binomial(c[:, again].astype(int), 0.5) @ change[again] for c in resample_counts(len(first), rng)]
+    sums = [
+        c @ first + rng.binomial(c[:, again].astype(int), 0.5) @ change[again] for c in resample_counts(len(first), rng)
+    ]
     draws = np.concatenate(sums) / len(first)
     return result | {name: Resampled(first[:, i].mean(), draws[:, i], len(first)) for i, name in enumerate(measured)}
 
@@ -100,7 +102,9 @@ def beyond_rarity(item: tuple[Resampled, Resampled], months: list[tuple[Resample
     n = min(change.n for change in (own, *controls))
     if n < 2:
         return Estimate(), "not assessable"
-    excess = percentile(own.value - np.mean([c.value for c in controls]), own.draws - np.mean([c.draws for c in controls], axis=0), n)
+    excess = percentile(
+        own.value - np.mean([c.value for c in controls]), own.draws - np.mean([c.draws for c in controls], axis=0), n
+    )
     if any(rung.value < FLOOR for pair in months for rung in pair) or item[0].value < FLOOR:
         return excess, "floor-limited"
     if excess.upper <= -LOG_2:  # holds even if the item itself is at the floor, which only understates its fall

@@ -21,7 +21,9 @@ def events(rows: pd.DataFrame, questions: Iterable[Question], married: Collectio
         own = answers.reindex(columns=[slot.id for slot in question.slots])
         if question.event:
             rule, least = question.event
-            indicators = [(question.id, question.name, own, (own.sum(axis=1) if rule == "sum" else own.max(axis=1)) >= least)]
+            indicators = [
+                (question.id, question.name, own, (own.sum(axis=1) if rule == "sum" else own.max(axis=1)) >= least)
+            ]
         else:
             indicators = [(s.id, s.name, own[[s.id]], own[s.id].isin(s.minority)) for s in question.slots]
         for key, name, used, case in indicators:
@@ -31,5 +33,9 @@ def events(rows: pd.DataFrame, questions: Iterable[Question], married: Collectio
                 "does not apply or unknown": used.isin(question.excluded).any(axis=1),
             }
             left_out = np.select(list(reasons.values()), list(reasons), "")
-            frames.append(pd.DataFrame({"item": key, "name": name, "case": case.astype(float).where(left_out == ""), "left_out": left_out}))
+            frames.append(
+                pd.DataFrame(
+                    {"item": key, "name": name, "case": case.astype(float).where(left_out == ""), "left_out": left_out}
+                )
+            )
     return pd.concat(frames).reset_index()

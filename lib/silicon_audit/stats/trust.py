@@ -6,6 +6,7 @@ from silicon_audit.stats import intervals
 from silicon_audit.stats.intervals import Estimate
 
 FEWEST_PERSONAS = 30
+MARGIN = 1.25  # references are too rough for a smaller ratio to count as a gap
 NOISE = "not distinguishable from noise"
 
 
@@ -35,6 +36,6 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
         return NOISE
     if reference is None:
         return "no reference"
-    if estimate.upper < reference:
+    if estimate.upper < reference / MARGIN:
         return "below the reference"
-    return "above the reference" if estimate.lower > reference else "no gap detected"
+    return "above the reference" if estimate.lower > reference * MARGIN else "no gap detected"

@@ -1,0 +1,35 @@
+project:
+  type: book
+  execute-dir: project
+  pre-render: python -m silicon_audit.publishing.fonts
+
+book:
+  title: "Who Goes Missing?"
+  subtitle: "An executable audit of persona-prompted language models"
+  author: "The Who Goes Missing? project"
+  output-file: who-goes-missing
+  downloads: [pdf]
+  page-navigation: true
+  chapters:
+    - index.qmd
+    - chapters/original-study.qmd
+    - chapters/result-1.qmd
+    - chapters/result-2.qmd
+    - chapters/result-3.qmd
+    - chapters/result-4.qmd
+    - chapters/result-5.qmd
+    - chapters/result-6.qmd
+  appendices:
+    - docs/commands.qmd
+    - docs/parameters.qmd
+    - docs/models.qmd
+    - docs/records.qmd
+    - docs/speed.qmd
+    - docs/credits.qmd
+
+metadata-files: [theme/format.yml]
+
+format:
+  html: default
+  typst:
+    toc-depth: 2

@@ -1,0 +1,7 @@
+# The note's personas, language and sample sizes. Combine with a route from params/models/.
+personas: architect-1k
+language: ko
+n: 1000
+n_stated: null
+n_reasoned: null
+tasks: [BASE, E4, E2, E1, controls]

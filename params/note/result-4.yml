@@ -1,0 +1,4 @@
+# The note's personas, language and sample sizes. Combine with a route from params/models/.
+personas: architect-1k
+language: ko
+n: 300

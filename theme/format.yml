@@ -1,0 +1,18 @@
+# Shared by the book and by a chapter rendered alone.
+lang: en
+filters: [theme/filter.lua]
+execute:
+  echo: false
+  warning: false
+  daemon: false
+  freeze: false  # a frozen chapter would silently keep the parameters of an earlier render
+format:
+  html:
+    theme: [default, theme/site.scss]
+    css: _fonts/hangul.css
+    html-math-method: mathml  # MathJax would load from outside
+    code-overflow: wrap
+  typst:
+    papersize: a4
+    font-paths: [_fonts]
+    include-in-header: theme/print.typ

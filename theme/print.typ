@@ -1,0 +1,15 @@
+#let evidence-colours = (
+  reported: rgb("#555555"), re-analysed: rgb("#006b4e"), measured: rgb("#005f95"), simulated: rgb("#a04600"),
+)
+#let evidence(kind, body) = box(
+  stroke: 0.6pt + evidence-colours.at(kind), radius: 2pt, inset: (x: 3pt), outset: (y: 2pt),
+  text(size: 7pt, weight: "bold", fill: evidence-colours.at(kind), upper(body)),
+)
+#let source(body) = text(size: 8.5pt, fill: rgb("#555555"), body)
+#let verbatim(body) = text(font: ("DejaVu Sans Mono", "NanumGothic"), size: 0.8em, body)
+#show table: set text(size: 8.5pt, hyphenate: false)
+#show table: set par(justify: false, first-line-indent: 0pt)
+#show table.cell.where(y: 0): set text(weight: "bold")
+#set table(inset: (x: 4pt, y: 3.5pt), stroke: (_, y) => (bottom: 0.3pt + luma(210)))
+#show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
+#show figure.caption.where(kind: "quarto-float-tbl"): it => block(sticky: true, it)
