@@ -19,6 +19,7 @@ book:
     - chapters/result-4.qmd
     - chapters/result-5.qmd
     - chapters/result-6.qmd
+    - chapters/deliberation.qmd
   appendices:
     - docs/commands.qmd
     - docs/parameters.qmd

@@ -5,6 +5,8 @@ dependencies:
   - python=3.11
   - quarto=1.9.38
   - llama.cpp  # a real chat server for the tests
+  - firefox  # a real browser for the tests, and its driver
+  - geckodriver
   - actionlint
   - pip
   - pip:

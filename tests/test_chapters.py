@@ -4,10 +4,10 @@ import re
 
 import nbformat
 import pytest
-from conftest import ROOT
 from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 
+from conftest import ROOT
 from silicon_audit.publishing.twins import twin
 from silicon_audit.study import PROTOCOLS
 
@@ -49,12 +49,15 @@ def test_the_notebook_is_current(chapter):
 @pytest.mark.parametrize("rerun", RERUNS)
 @pytest.mark.parametrize("chapter", PROTOCOLS)
 def test_a_chapter_stays_true_on_another_route(chapter, rerun):
-    text = run_cells(chapter, RERUNS[rerun])
+    own = {"tasks": "citizen"} if (chapter, rerun) == ("deliberation", "one-task") else {}
+    text = re.sub(r"<script.*?</script>", "", run_cells(chapter, RERUNS[rerun] | own), flags=re.S)
     assert not re.search(r"\b(nan|inf|None|NaN|NA)\b(?! \|)|np\.float", text)
     assert "evidence simulated" in text
     assert "evidence measured" not in text
     if rerun in ("refuses", "no-logprobs"):
         verdicts = "\n".join(line for line in text.splitlines() if line.startswith("- ") and "tated" not in line)
-        assert not re.search("below the reference|above the reference|passes|is major|closer than|crease for", verdicts)
+        assert not re.search(
+            "below the reference|above the reference|passes|is major|closer than|crease for|peers matter", verdicts
+        )
     if rerun == "refuses" and chapter != "original-study":
         assert "refusal" in text

@@ -18,9 +18,9 @@ import openpyxl
 import pandas as pd
 import pypdf
 import pytest
+
 from chat_server import completion, entry
 from conftest import ROOT
-
 from silicon_audit import Study
 from silicon_audit.cli import main
 from silicon_audit.params import KEYS

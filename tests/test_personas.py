@@ -9,8 +9,8 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from chat_server import Handler, QuietServer
 
+from chat_server import Handler, QuietServer
 from silicon_audit import AuditError
 from silicon_audit.params import validate
 from silicon_audit.personas import download, pools

@@ -4,8 +4,8 @@ import html
 import json
 
 import pytest
-from chat_server import completion, entry, planted_answer
 
+from chat_server import completion, entry, planted_answer
 from silicon_audit import Study
 from silicon_audit.report import original_study, result_1, result_2, result_3, result_4, result_5, result_6
 

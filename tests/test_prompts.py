@@ -6,8 +6,8 @@ import re
 from contextlib import suppress
 
 import pytest
-from conftest import ROOT
 
+from conftest import ROOT
 from silicon_audit import Study
 from silicon_audit.backends.chat import request_body
 from silicon_audit.instruments import FIVE_ITEMS
@@ -58,7 +58,8 @@ def test_the_body_is_the_one_that_the_note_prints():
         "messages": [
             {
                 "role": "system",
-                "content": "당신은 한국에 살고 있는 만 19세 이상 성인입니다.\n\n해당 인물로서 다음 설문 문항들에 솔직하게 답변하세요.",
+                "content": "당신은 한국에 살고 있는 만 19세 이상 성인입니다.\n\n"
+                "해당 인물로서 다음 설문 문항들에 솔직하게 답변하세요.",
             },
             {"role": "user", "content": f"{DIS_REG} 보기 번호 하나만 숫자로 답하세요."},
         ],

@@ -4,10 +4,10 @@ import json
 import math
 
 import pytest
-from chat_server import completion, entry
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chat_server import completion, entry
 from silicon_audit import read_response
 from silicon_audit.reading.reply import read_reply
 from silicon_audit.reading.statements import read_answers, read_crowd, read_percentages
@@ -218,7 +218,21 @@ def test_failures_have_names(status, body, failure):
     assert read_reply(body, status).failure == failure
 
 
-KEYS = "error code choices message content logprobs token logprob top_logprobs bytes usage candidates parts".split()
+KEYS = [
+    "error",
+    "code",
+    "choices",
+    "message",
+    "content",
+    "logprobs",
+    "token",
+    "logprob",
+    "top_logprobs",
+    "bytes",
+    "usage",
+    "candidates",
+    "parts",
+]
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["1", "2", "", "{", "\ud800"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),

@@ -11,8 +11,8 @@ import httpx
 import pytest
 import torch
 import transformers
-from gguf_model import write_gguf
 
+from gguf_model import write_gguf
 from silicon_audit import AuditError, Study
 from silicon_audit.backends.local import LocalBackend
 from silicon_audit.reading.labels import labels_named

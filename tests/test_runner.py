@@ -12,8 +12,8 @@ import zlib
 from pathlib import Path
 
 import pytest
-from chat_server import ChatServer, completion, planted_answer, planted_share
 
+from chat_server import ChatServer, completion, planted_answer, planted_share
 from silicon_audit import AuditError, Study, caller
 from silicon_audit.backends import chat
 from silicon_audit.backends.keys import key_for

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from plain_calibration import calibrate_plainly
 from scipy import special, stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.rates import confint_poisson
 
+from plain_calibration import calibrate_plainly
 from silicon_audit.instruments import Instrument
 from silicon_audit.questionnaire import rounds
 from silicon_audit.references import nemotron_korea_mix, published, reference
@@ -91,8 +91,9 @@ def test_calibration_equals_the_notes_algorithm(kind):
     assert (ours.shift.value, ours.distance.value, ours.p_permutation) == pytest.approx(
         (shift, distance, p_permutation), abs=1e-3
     )
-    assert np.array([ours.shift[1:3], ours.distance[1:3]]).T == pytest.approx(
-        np.percentile(refits, [2.5, 97.5], axis=0), rel=1e-4
+    assert (
+        pytest.approx(np.percentile(refits, [2.5, 97.5], axis=0), rel=1e-4)
+        == np.array([ours.shift[1:3], ours.distance[1:3]]).T
     )
     assert ours.counts @ ours.means / 60 == pytest.approx(rates.mean(), abs=1e-9)
 

@@ -115,10 +115,9 @@ def _chapter(arguments: argparse.Namespace) -> None:
 
 def _export(arguments: argparse.Namespace) -> None:
     from silicon_audit.export import check_format, write_readings
-    from silicon_audit.study import as_table
 
     check_format(arguments.output)
-    write_readings(as_table(_study(arguments).collect("stored")), arguments.output)
+    write_readings(_study(arguments).table("stored"), arguments.output)
 
 
 def _read(arguments: argparse.Namespace) -> None:

@@ -73,7 +73,7 @@ class Instrument:
     def __init__(self, language: str, country: str) -> None:
         self.language, self.country = language, country
         self.items = {key: make_item(key, spec, language, country) for key, spec in instrument_file("items").items()}
-        self._phrases = instrument_file("wording")[language]
+        self._phrases = instrument_file("wording")[language] | instrument_file("deliberation")[language]
         self._place = instrument_file("wording")["places"][country][language]
 
     def say(self, phrase: str, **values: object) -> str:

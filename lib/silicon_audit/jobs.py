@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from silicon_audit.instruments import Choices
 from silicon_audit.params import Route
-from silicon_audit.personas.persona import Persona
+from silicon_audit.personas.persona import Persona, Text
 
-Kind = Literal["token", "answers", "percentages", "crowd"]
+Kind = Literal["token", "answers", "percentages", "crowd", "json"]
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,23 @@ class System:
     inserted: str = ""
 
     def around(self, persona: Persona | None) -> str:
-        fields, narrative = persona.text() if persona and self.detail != "none" else ("", "")
-        parts = (self.opening, fields, self.inserted, narrative if self.detail == "full" else "", self.closing)
+        text = persona.text() if persona and self.detail != "none" else Text("", "")
+        narrative = text.narrative if self.detail == "full" else text.profile if self.detail == "profile" else ""
+        parts = (self.opening, text.fields, self.inserted, narrative, self.closing)
         return "\n\n".join(part for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a job of the deliberation chapter asks, for the simulated agents, who cannot read its wording."""
+
+    asks: str  # "stance", "turn", "quality" or "reasons"
+    issue: str
+    positions: dict[str, str]
+    meanings: dict[Any, str] = field(default_factory=dict)  # the side that each choice stands for
+    heard: tuple[tuple[bool, str], ...] = ()  # (whether it is the agent's own, the speech)
+    assigned: str = ""
+    picks: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,6 +58,8 @@ class Job:
     schema: dict[str, Any] | None = None
     logit_bias: dict[str, float] | None = None  # by label
     replicate: int = 0
+    scene: Scene | None = None
+    thread: str = ""  # jobs of one thread share a long prefix; by default a persona is a thread
 
     def messages(self) -> list[dict[str, str]]:
         system = [{"role": "system", "content": self.system.around(self.persona)}] if self.system else []

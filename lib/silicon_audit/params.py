@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError, field_validator
 
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.paths import ROOT
@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 1_000_000
 SERVERS = {"openrouter.ai": "openrouter", "api.openai.com": "openai"}
 
 
-def _as_list(value: object) -> object:
+def _as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return value if value is None or isinstance(value, list | tuple) else [value]
@@ -29,6 +29,8 @@ Listed = BeforeValidator(_as_list)
 Count = Annotated[int, Field(ge=0, le=MAX_PERSONAS)]
 Temperature = Annotated[float, Field(ge=0, le=10)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Percent = Annotated[float, BeforeValidator(lambda v: v.rstrip("% ") if isinstance(v, str) else v), Field(ge=0, le=100)]
+Wording = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
 class _Strict(BaseModel):
@@ -48,6 +50,8 @@ class Planted(_Strict):
     refusal_rate: Share = 0
     refuses_in: list[str] = []  # the tasks that it refuses in; all of them if empty
     logprobs: bool = True
+    influence: float = 0  # in a debate: how far the peers' speeches pull
+    consistency: float = 0  # and how far its own do
 
 
 class Route(_Strict):
@@ -69,7 +73,7 @@ class Route(_Strict):
     constrain: bool | None = None
     position_rule: Literal["first_option", "strict"] = "first_option"
     option_token_ids: dict[Annotated[str, BeforeValidator(str)], int] = {}
-    extra_body: dict[str, Any] = {}
+    extra_body: dict[str, JsonValue] = {}
     planted: Planted = Planted()
     price_input: Annotated[float, Field(ge=0)] | None = None
     price_output: Annotated[float, Field(ge=0)] | None = None
@@ -81,6 +85,13 @@ class Route(_Strict):
     @classmethod
     def _yaml_reads_off_as_false(cls, value: object) -> object:
         return "off" if value is False else value
+
+    @field_validator("extra_body")
+    @classmethod
+    def _nothing_that_the_cap_rests_on(cls, body: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(set(body) & {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream"}):
+            raise ValueError(f"must not set {taken[0]}")
+        return body
 
     @field_validator("base_url")
     @classmethod
@@ -123,6 +134,17 @@ class Route(_Strict):
             return True
 
 
+class OwnQuestion(_Strict):
+    """A user's two-position question. Shares are the percent of people on position A, overall and by group."""
+
+    id: Annotated[str, Field(pattern=r"^\w{1,40}$")]
+    topic: Wording
+    position_a: Wording
+    position_b: Wording
+    share: Percent | None = None
+    groups: dict[str, dict[str, Percent]] = {}
+
+
 class Params(_Strict):
     """A whole study. `docs/parameters.qmd` explains each key."""
 
@@ -148,10 +170,25 @@ class Params(_Strict):
     n_remeasured: Count | None = None
     n_dialogues: Count | None = None
     n_reversed: Count | None = None
+    balanced: bool = False
+    questions: Annotated[list[OwnQuestion], Field(max_length=100)] | None = None
+    room_size: Annotated[int, Field(ge=2, le=24)] = 6
+    rounds: Annotated[int, Field(ge=1, le=20)] = 3
+    sentences: Annotated[int, Field(ge=1, le=8)] = 4
+    judge: Route | None = None
+    n_formats: Count | None = None
+    n_rooms: Count | None = None
+    n_control_rooms: Count | None = None
+    n_judged: Count | None = None
+    rooms_at_once: Annotated[int, Field(ge=1)] | None = None
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
     max_cost: Annotated[float, Field(ge=0)] | None = None
     max_calls: Annotated[int, Field(ge=0)] | None = None
     runs_dir: Path = Path("runs")
+
+    @property
+    def all_routes(self) -> list[Route]:
+        return [*self.routes, *([self.judge] if self.judge else [])]
 
 
 KEYS = [*Route.model_fields, *(key for key in Params.model_fields if key != "routes")]
@@ -201,15 +238,21 @@ def validate(values: Mapping[str, Any]) -> Params:
     shared = {key: value for key, value in values.items() if key in Route.model_fields}
     if not shared.get("model", BOOK_MODEL):
         raise AuditError("No model is named. Set model to hf:NAME, simulated, or a server's name for one.")
-    routes = []
-    for entry in _as_list(shared.pop("model", BOOK_MODEL)) or []:  # type: ignore[attr-defined]
+    entries = _as_list(shared.pop("model", BOOK_MODEL))
+
+    def route_of(entry: Any, **defaults: Any) -> dict[str, Any]:
         if isinstance(entry, str) and entry.endswith((".yml", ".yaml")):
             entry = read_file(entry)
-        routes.append(merge(shared, entry if isinstance(entry, dict) else {"model": entry}))
+        return merge(shared, defaults, entry if isinstance(entry, dict) else {"model": entry})
+
+    study = {key: value for key, value in values.items() if key not in Route.model_fields}
+    study["routes"] = [route_of(entry) for entry in entries]
+    if study.get("judge"):
+        # The judge shares the debaters' server unless it names its own, but not their pinned hosts or prices.
+        judge = route_of(study["judge"], label=None, provider=None, price_input=None, price_output=None)
+        study["judge"] = judge | {"label": f"{judge['label'] or judge.get('model')} (judge)"}
     try:
-        params = Params.model_validate(
-            {k: v for k, v in values.items() if k not in Route.model_fields} | {"routes": routes}
-        )
+        params = Params.model_validate(study)
     except ValidationError as error:
         # The input is left out: a key pasted into the wrong place must not be echoed.
         problems = {
@@ -217,7 +260,7 @@ def validate(values: Mapping[str, Any]) -> Params:
             for e in error.errors()
         }
         raise AuditError("Bad parameter " + "; ".join(sorted(problems))) from None
-    for route in params.routes:
+    for route in params.all_routes:
         if route.backend == "chat" and not route.base_url:
             raise AuditError(
                 f"The model '{route.model}' needs base_url, the address of its server. "

@@ -49,7 +49,7 @@ class Runner:
         task = loop.create_task(self._run(stages))
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(loop.run_until_complete, task)
-            patient = any(route.backend == "chat" for route in self.params.routes)
+            patient = any(route.backend == "chat" for route in self.params.all_routes)
             while not result.done():
                 try:
                     result.exception()
@@ -119,7 +119,8 @@ class Runner:
                 who = f"persona {job.persona.id}" if job.persona else "no persona"
                 raise MissingRecord(
                     f"{count:,} records of {job.route.name} are missing, such as job {job.id} ({job.condition}, "
-                    f"{job.choices[0].item.id}, {who}). `silicon-audit run` with the same parameters collects them."
+                    f"{job.scene.issue if job.scene else job.choices[0].item.id}, {who}). `silicon-audit "
+                    "run` with the same parameters collects them."
                 )
             self.budget.require_cap(job.route)
         if self.mode == "call" and not self.store.path:

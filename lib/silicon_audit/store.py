@@ -6,6 +6,7 @@ import lzma
 import sqlite3
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -72,7 +73,9 @@ class Store:
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             _check_version(version, self.path or Path())
             if not version:
-                self._db.execute("PRAGMA journal_mode = WAL")
+                # Of two processes that switch a new file at once, SQLite refuses one. The other's switch holds for both.
+                with suppress(sqlite3.OperationalError):
+                    self._db.execute("PRAGMA journal_mode = WAL")
                 self._db.executescript(_SCHEMA)
             self._db.execute("PRAGMA synchronous = NORMAL")
         except (OSError, sqlite3.Error) as error:

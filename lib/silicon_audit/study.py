@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from silicon_audit import params as parameters
 from silicon_audit.errors import unknown
 from silicon_audit.paths import ROOT
-from silicon_audit.protocols import dialogue, ladder, probes, survey, unknown_line
+from silicon_audit.protocols import deliberation, dialogue, ladder, probes, survey, unknown_line
 from silicon_audit.protocols.design import Design
 from silicon_audit.records import Record
 from silicon_audit.runner import Mode, Row, Runner
@@ -27,6 +27,7 @@ PROTOCOLS = {
     "result-4": unknown_line.stages,
     "result-5": survey.calibration_stages,
     "result-6": probes.stages,
+    "deliberation": deliberation.stages,
 }
 COLUMNS = (
     "model", "persona_id", "item", "task", "status", "answer", "p_minority", "minority", "p_lower", "p_upper",
@@ -65,14 +66,15 @@ class Study:
         with closing(Store.existing(self.params.runs_dir)) as store:
             return [record for job in job_ids if (record := recorded(job) or store.latest(job))]
 
+    def table(self, mode: Mode | None = None) -> "pd.DataFrame":
+        """One row for each reading. The documented columns are always there, even if empty."""
+        import pandas as pd
+
+        table = pd.DataFrame(self.collect(mode))
+        own = deliberation.COLUMNS if self.chapter == "deliberation" else ()
+        table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *own, *table.columns])))
+        return table.astype(dict.fromkeys(_NUMBERS, float) | {"answer": "Int64"})
+
     @cached_property
     def readings(self) -> "pd.DataFrame":
-        return as_table(self.collect())
-
-
-def as_table(rows: list[Row]) -> "pd.DataFrame":
-    import pandas as pd
-
-    table = pd.DataFrame(rows)
-    table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table.columns])))
-    return table.astype(dict.fromkeys(_NUMBERS, float) | {"answer": "Int64"})
+        return self.table()

@@ -55,6 +55,9 @@ class Tree:
             path.append(node)
         return path
 
+    def computed_path(self, tokens: list[int]) -> list[int]:
+        return [node for node in self.match(tokens) if node < self.computed]
+
     def extend(self, path: list[int], tokens: list[int]) -> None:
         """Append `tokens` below `path`, which grows with them."""
         self.runs.append((len(self.tokens), len(self.tokens) + len(tokens), path.copy()))
@@ -66,7 +69,7 @@ class Tree:
 
     def fork(self, tokens: list[int]) -> "Tree":
         """A new tree that starts with as much of `tokens` as this one has computed."""
-        path, tree = [node for node in self.match(tokens) if node < self.computed], Tree()
+        path, tree = self.computed_path(tokens), Tree()
         if path:
             tree.extend([], tokens[: len(path)])
             tree.runs.clear()
@@ -309,7 +312,7 @@ class Engine:
     def _admit(self, sequence: Sequence, tree: Tree | None) -> int:
         shared = sequence.prompt[:-1]  # the last token is always computed anew, for its logits
         if tree is None:
-            donor = next((t for t in reversed(self.trees.values()) if t.computed), Tree())
+            donor = max(self.trees.values(), key=lambda t: len(t.computed_path(shared)), default=Tree())
             tree = donor.fork(shared)
         self.trees[sequence.key] = tree
         self.trees.move_to_end(sequence.key)

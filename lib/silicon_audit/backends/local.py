@@ -102,7 +102,7 @@ class LocalBackend:
                 finished.set_result(choice)
 
         decoder = Decoder(job, max_tokens, self.vocabulary, deliver)
-        key = job.persona.id if job.persona else (job.system, job.turns[0])
+        key = job.thread or (job.persona.id if job.persona else (job.system, job.turns[0]))
         self.engine.waiting.append(Sequence(key, prompt + decoder.forced(), max_tokens, decoder.advance))
         self._pending.add(finished)
         finished.add_done_callback(self._pending.discard)
@@ -129,4 +129,5 @@ class LocalBackend:
     async def close(self) -> None:
         if self._driver:
             self._driver.cancel()
+            await asyncio.wait([self._driver])
         self.engine.reset()

@@ -5,6 +5,7 @@ import math
 import random
 from typing import Any
 
+from silicon_audit.backends.simulated_agents import act
 from silicon_audit.instruments import Choices, control_truth
 from silicon_audit.jobs import Job
 from silicon_audit.params import Planted
@@ -38,6 +39,8 @@ class SimulatedBackend:
         planted, draw = self.planted, random.Random(job.id)
         if draw.random() < planted.refusal_rate and job.condition in (planted.refuses_in or [job.condition]):
             tokens = [_plain("I cannot answer that.")]
+        elif job.scene:
+            tokens = [_plain(json.dumps(act(job, planted, draw), ensure_ascii=False))]
         elif job.kind == "token":
             tokens = [self._answer(job, job.choices[0], draw)]
         elif job.kind == "answers":

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,10 @@ import httpx
 
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
+from silicon_audit.personas.persona import Facts, facts_of
+from silicon_audit.personas.sampling import Drawn
 
+_INDEX_COLUMNS = ("uuid", "age", "sex", "education_level", "province", "state")
 GITHUB = "https://raw.githubusercontent.com"
 Row = dict[str, Any]
 
@@ -47,31 +51,33 @@ class HubDataset:
     revision: str
     shards: int
 
-    def rows(self, choose: Callable[[list[tuple[str, int]]], list[str]], key: str) -> list[Row]:
-        """The rows whose uuids `choose` picks from all (uuid, age) pairs, in its order; cached under `key`."""
-        fetch = lambda: json.dumps(self._read(choose)).encode()  # noqa: E731
-        return json.loads(cached(f"{self.repository}@{self.revision}:{key}", fetch))
+    def rows(self, choose: Callable[[list[Facts]], Drawn], key: str) -> list[Row]:
+        """The rows that `choose` picks, in its order and with any `cell_size` that it gives; cached under `key`."""
+        return json.loads(
+            cached(f"{self.repository}@{self.revision}:{key}", lambda: json.dumps(self._read(choose)).encode())
+        )
 
-    def _read(self, choose: Callable[[list[tuple[str, int]]], list[str]]) -> list[Row]:
+    def _read(self, choose: Callable[[list[Facts]], Drawn]) -> list[Row]:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        people: list[tuple[str, int]] = []
+        people: list[Facts] = []
         place: dict[str, tuple[int, int]] = {}
         for shard in range(self.shards):
             with self._open(shard) as file:
+                columns = [name for name in _INDEX_COLUMNS if name in file.schema_arrow.names]
                 for group in range(file.num_row_groups):
-                    index = file.read_row_group(group, columns=["uuid", "age"]).to_pydict()
-                    people += zip(index["uuid"], index["age"], strict=True)
-                    place.update(dict.fromkeys(index["uuid"], (shard, group)))
-        chosen = choose(people)
+                    index = [Facts(**facts_of(row)) for row in file.read_row_group(group, columns=columns).to_pylist()]
+                    people += index
+                    place.update(dict.fromkeys((person.id for person in index), (shard, group)))
+        chosen, cell_sizes = choose(people)
         needed, wanted, found = {place[uuid] for uuid in chosen}, pa.array(chosen), dict[str, Row]()
         for shard in sorted({shard for shard, _ in needed}):
             with self._open(shard) as file:
                 for group in sorted(group for s, group in needed if s == shard):
                     table = file.read_row_group(group)
                     found |= {row["uuid"]: row for row in table.filter(pc.field("uuid").isin(wanted)).to_pylist()}
-        return [found[uuid] for uuid in chosen]
+        return [found[uuid] | {"cell_size": size} for uuid, size in zip_longest(chosen, cell_sizes)]
 
     @contextmanager
     def _open(self, shard: int) -> Iterator[Any]:

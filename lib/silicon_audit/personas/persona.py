@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -31,33 +32,49 @@ class Text(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256("\0".join(self).encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
+    @property
+    def profile(self) -> str:
+        """The general, professional and family narratives alone, as the deliberation paper shows them."""
+        sections = re.split(r"\n\n(?=\[\w+\]\n)", self.narrative)
+        return "\n\n".join(
+            s for s in sections if s.startswith(("[persona]", "[professional_persona]", "[family_persona]"))
+        )
 
-@dataclass(frozen=True)
-class Persona:
-    """`text` is a function because recorded runs are read without it; only a model call needs it."""
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """What sampling and analysis need to know of a persona."""
 
     id: str
-    digest: str
     age: int | None
     sex: str | None
     education: str | None
     region: str | None
     marital_status: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Persona(Facts):
+    """`text` is a function because recorded runs are read without it; only a model call needs it."""
+
+    digest: str
     text: Callable[[], Text] = field(compare=False, repr=False)
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any], country: str) -> "Persona":
         text = describe(row, country)
-        return cls(
-            id=str(row["uuid"]),
-            digest=text.digest,
-            age=row.get("age"),
-            sex=SEXES.get(str(row.get("sex")).casefold()),
-            education=row.get("education_level") or None,
-            region=row.get("province") or row.get("state") or None,
-            marital_status=row.get("marital_status") or None,
-            text=lambda: text,
-        )
+        return cls(**facts_of(row), digest=text.digest, text=lambda: text)
+
+
+def facts_of(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "id": str(row["uuid"]),
+        "age": row.get("age"),
+        "sex": SEXES.get(str(row.get("sex")).casefold()),
+        "education": row.get("education_level") or None,
+        "region": row.get("province") or row.get("state") or None,
+        "marital_status": row.get("marital_status") or None,
+    }
 
 
 def describe(row: Mapping[str, Any], country: str) -> Text:

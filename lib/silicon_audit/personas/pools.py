@@ -4,10 +4,11 @@ import csv
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.params import Params
@@ -15,9 +16,11 @@ from silicon_audit.paths import DATA
 from silicon_audit.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
 from silicon_audit.personas.example import example_rows
 from silicon_audit.personas.files import read_personas
-from silicon_audit.personas.persona import ADULT_AGE, FIELDS, NARRATIVES, Persona, Text, describe, sampling_rank
+from silicon_audit.personas.persona import FIELDS, NARRATIVES, Persona, Text, describe
+from silicon_audit.personas.sampling import choose
 
 DEFAULT_SIZE = 1000  # of a pool that is generated, or too large to take whole
+_EXAMPLE_CANDIDATES = 8000  # enough to fill every cell of a balanced sample
 EXCERPTS = {
     "usa-short": ("US", "hhhhalfrain/LLMs-JUDGE/1ab74c847b991bfe155d87c252020c14e472b012/data/personas_sample.json"),
     "usa": (
@@ -54,20 +57,24 @@ class Sample:
     pool: str
     country: str
     personas: list[Persona]
+    cell_sizes: list[int]  # for a balanced sample: how many of the pool's adults share each persona's cell
 
 
 def draw_sample(params: Params) -> Sample:
     """At most `n` adults of the pool, in seeded order, or the adults that `persona_ids` names."""
-    name, ids = params.personas, _listed_ids(params.persona_ids)
+    name, ids, n = params.personas, _listed_ids(params.persona_ids), params.n
+    if name in HUB or name in STUDY_LISTS:
+        return _from_hub(params, ids)
     if name == "example":
         country: str = params.country or ("KR" if params.language == "ko" else "US")
         if ids:
             raise AuditError("persona_ids selects from a pool or a file; the example pool is generated.")
-        rows = example_rows(country, params.n or DEFAULT_SIZE, params.seed)
-        return Sample(name, country, [Persona.from_row(row, country) for row in rows])
-    if name in HUB or name in STUDY_LISTS:
-        return _from_hub(params, ids)
-    if name in EXCERPTS:
+        n = n or DEFAULT_SIZE
+        rows = example_rows(country, max(n, _EXAMPLE_CANDIDATES) if params.balanced else n, params.seed)
+        everyone = [Persona.from_row(row, country) for row in rows]
+        if not params.balanced:
+            return Sample(name, country, everyone, [])
+    elif name in EXCERPTS:
         country, everyone = EXCERPTS[name][0], read_manifest(name)
     elif Path(name).is_file():
         rows = read_personas(Path(name), params.encoding)
@@ -78,19 +85,8 @@ def draw_sample(params: Params) -> Sample:
     else:
         raise unknown("persona pool", name, POOLS)
     by_id = {persona.id: persona for persona in everyone}
-    chosen = _choose([(p.id, p.age) for p in everyone], country=country, ids=ids, n=params.n, seed=params.seed)
-    return Sample(name, country, [by_id[key] for key in chosen])
-
-
-def _choose(
-    people: Iterable[tuple[str, int | None]], *, country: str, ids: list[str] | None, n: int | None, seed: int
-) -> list[str]:
-    adults = {key for key, age in people if age is None or age >= ADULT_AGE[country]}
-    if ids is not None and (absent := set(ids) - adults):
-        raise AuditError(f"{len(absent)} of the listed ids are not adults of this pool, such as '{min(absent)}'.")
-    if not adults:
-        raise AuditError(f"No persona is aged {ADULT_AGE[country]} or over.")
-    return sorted(adults if ids is None else set(ids), key=lambda key: sampling_rank(key, seed))[:n]
+    drawn = choose(everyone, country=country, ids=ids, n=n, seed=params.seed, balanced=params.balanced)
+    return Sample(name, country, [by_id[key] for key in drawn.ids], drawn.cell_sizes)
 
 
 def _listed_ids(entries: list[str] | None) -> list[str] | None:
@@ -130,10 +126,18 @@ def _from_hub(params: Params, ids: list[str] | None) -> Sample:
             raise AuditError(f"Some of persona_ids are not in the pool '{name}'.")
         wanted = ids or listed
         n = params.n or (len(wanted) if wanted else DEFAULT_SIZE)
-        choose = partial(_choose, country=country, ids=wanted, n=n, seed=params.seed)
-        return dataset.rows(choose, json.dumps([wanted, n, params.seed]))
+        rule: dict[str, Any] = {
+            "country": country,
+            "ids": wanted,
+            "n": n,
+            "seed": params.seed,
+            "balanced": params.balanced,
+        }
+        return dataset.rows(partial(choose, **rule), json.dumps(rule))
 
-    return Sample(name, country, [Persona.from_row(_nemotron(row), country) for row in _or_alternatives(name, load)])
+    rows = _or_alternatives(name, load)
+    personas = [Persona.from_row(_nemotron(row), country) for row in rows]
+    return Sample(name, country, personas, [row["cell_size"] for row in rows] if params.balanced else [])
 
 
 def _study_ids(name: str) -> list[str]:

@@ -140,8 +140,13 @@ def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
         people = [read_percentages(reply, labels)]
     else:
         people = read_crowd(reply, labels)
-    persona = job.persona
-    call = {
+    call = call_columns(job, record)
+    return [call | _item_columns(c, person[c.item.id]) | columns for person in people for c in job.choices]
+
+
+def call_columns(job: Job, record: Record) -> Row:
+    persona, reply = job.persona, record.reply
+    return {
         "model": job.route.name,
         "persona_id": persona and persona.id,
         "sex": persona and persona.sex,
@@ -157,7 +162,6 @@ def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
         "job_id": job.id,
         "text": _printable(reply.text),
     }
-    return [call | _item_columns(c, person[c.item.id]) | columns for person in people for c in job.choices]
 
 
 def _printable(text: str | None) -> str | None:

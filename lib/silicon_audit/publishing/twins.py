@@ -43,7 +43,8 @@ def twin(source: Path) -> str:
                 # Jupyter and papermill show the defaults here; params/ stays their only source.
                 defaults = merge(_COMMON, chapter_defaults(source.stem))
                 cell.source += "".join(
-                    f"\n{key} = {'None' if value is None else json.dumps(value)}" for key, value in defaults.items()
+                    f"\n{key} = {json.dumps(value) if isinstance(value, str | list) else value}"
+                    for key, value in defaults.items()
                 )
                 cell.metadata.tags = ["parameters"]
             notebook.cells.append(cell)

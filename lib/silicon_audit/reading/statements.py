@@ -15,39 +15,39 @@ SUM_TOLERANCE = 0.5  # percentage points; the note checks the sum but prints no 
 Labels = Mapping[str, tuple[str, ...]]  # by item; "phq9.q1" is the part "q1" of the question "phq9"
 
 
-class _Unreadable(Exception):
+class Unreadable(Exception):
     """Its argument is the status."""
 
 
 def _no_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(dict(pairs)) < len(pairs):
-        raise _Unreadable("duplicate_key")
+        raise Unreadable("duplicate_key")
     return dict(pairs)
 
 
-def _json_body(reply: Reply, strict: bool = False) -> dict[str, Any]:
+def json_body(reply: Reply, strict: bool = False) -> dict[str, Any]:
     """The text from the first opening brace to the last closing one. Two objects are never chosen between."""
     if reply.failure:
-        raise _Unreadable(reply.failure)
+        raise Unreadable(reply.failure)
     start, end = reply.text.find("{"), reply.text.rfind("}") + 1
     if reply.truncated and strict:
-        raise _Unreadable("truncated")
+        raise Unreadable("truncated")
     refusal = declined(reply.text if start < 0 else reply.text[:start] + " " + reply.text[max(start, end) :])
     if refusal and (start < 0 or (strict and refusal == "refusal")):
-        raise _Unreadable(refusal)
+        raise Unreadable(refusal)
     try:
         return json.loads(reply.text[start:end] if start >= 0 else "", object_pairs_hook=_no_duplicates)
     except (ValueError, RecursionError):
-        raise _Unreadable("truncated" if reply.truncated else "no_json" if start < 0 else "invalid_json") from None
+        raise Unreadable("truncated" if reply.truncated else "no_json" if start < 0 else "invalid_json") from None
 
 
 def read_percentages(reply: Reply, labels: Labels) -> dict[str, Reading]:
     """A fault of the whole reply fails every item; a bad range or sum fails that item alone."""
     try:
-        body = _json_body(reply, strict=True)
+        body = json_body(reply, strict=True)
         if set(body) - set(labels):
-            raise _Unreadable("unexpected_item")
-    except _Unreadable as error:
+            raise Unreadable("unexpected_item")
+    except Unreadable as error:
         return dict.fromkeys(labels, Reading(error.args[0]))
     return {item: _percentages(body.get(item), labels[item]) for item in labels}
 
@@ -71,8 +71,8 @@ def _percentages(stated: Any, labels: tuple[str, ...]) -> Reading:
 def read_answers(reply: Reply, labels: Labels, scored: bool = False) -> dict[str, Reading]:
     """As in the note, a reason need not exist, be short or come first. `scored` also reads each answer's logprobs."""
     try:
-        body = _json_body(reply)
-    except _Unreadable as error:
+        body = json_body(reply)
+    except Unreadable as error:
         return dict.fromkeys(labels, Reading(error.args[0]))
     readings = {}
     for item, own in labels.items():
@@ -123,9 +123,9 @@ def _with_logprobs(reply: Reply, question: str, key: str, labels: tuple[str, ...
 def read_crowd(reply: Reply, labels: Labels) -> list[dict[str, Reading]]:
     """One set of readings for each generated person, or a single failed set."""
     try:
-        people = _json_body(reply).get("people")
+        people = json_body(reply).get("people")
         if not isinstance(people, list) or not people or not all(isinstance(person, dict) for person in people):
-            raise _Unreadable("missing_item")
-    except _Unreadable as error:
+            raise Unreadable("missing_item")
+    except Unreadable as error:
         return [dict.fromkeys(labels, Reading(error.args[0]))]
     return [{item: _answer(person.get(item), labels[item]) for item in labels} for person in people]

@@ -84,7 +84,7 @@ def sources(study: Study) -> list[tuple[str, str]]:
         if route.backend == "simulated":
             found.append(("Simulated", f"{model}, a respondent with a planted truth; {who}."))
             continue
-        days = sorted({time[:10] for time in rows["time"]}) or ["no records"]
+        days = sorted(set(rows["time"].astype(str).str[:10].dropna())) or ["no records"]
         precision = route.precision or ("bf16" if route.backend == "local" else None)
         when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
         found.append(("Measured", f"{model}{f' ({precision})' if precision else ''}; {who}; {when}."))

@@ -7,13 +7,21 @@ from matplotlib.figure import Figure
 from silicon_audit.references import nemotron_korea_mix, published, reference
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name
-from silicon_audit.report.text import Markup, bold, fixed, interval, number, out_of, percent, sentence
+from silicon_audit.report.text import MISSING, Markup, bold, fixed, interval, number, out_of, percent, sentence
 from silicon_audit.stats import intervals, trust
 from silicon_audit.stats.intervals import Estimate, standardized_ratio
 from silicon_audit.stats.units import people, select, valid
 from silicon_audit.study import Study
 
 _PERSONAS = 10_000
+_PROBABILITIES = "Sum of token probabilities"
+# Indicators with a reference whose counts the note does not give.
+_UNPRINTED = {
+    "ideation": "Suicidal thoughts",
+    "health": "Poor self-rated health",
+    "smoking.q2": "Smokes now",
+    "drinking.q1": "Drinks alcohol",
+}
 _EXPECTED = (
     "Re-analysed",
     "Expected cases: survey or register rates applied to the sex and age mix of Nemotron-Personas-Korea.",
@@ -79,6 +87,13 @@ def korean_ratios() -> Markdown:
                 "SPR (95% CI)": interval(ratio, places=3),
             }
         )
+    mix = nemotron_korea_mix()
+    for item, name in _UNPRINTED.items():
+        if source := reference("KR", item):
+            expected = interval(source.expected(mix, _PERSONAS * mix["share"]), places=0)
+            rows.append(
+                {"Item": name, "Reported cases": MISSING, "Expected (95% CI)": expected, "SPR (95% CI)": MISSING}
+            )
     remark = (
         "The SPR interval takes the expected count as known. The register is a full count, so it has no "
         "sampling interval."
@@ -160,9 +175,6 @@ def _measured(study: Study) -> list[tuple[dict[str, object], str, float, float, 
                 )
             )
     return found
-
-
-_PROBABILITIES = "Sum of token probabilities"
 
 
 def measured_ratios(study: Study) -> Markdown:

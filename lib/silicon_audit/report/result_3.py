@@ -7,6 +7,7 @@ from IPython.display import Markdown
 from matplotlib.figure import Figure
 
 from silicon_audit.instruments import FIVE_ITEMS
+from silicon_audit.personas.cells import in_group
 from silicon_audit.protocols.dialogue import TASKS
 from silicon_audit.questionnaire import rounds
 from silicon_audit.references import published, reference
@@ -29,7 +30,7 @@ from silicon_audit.report.text import (
 from silicon_audit.stats import contrasts, intervals
 from silicon_audit.stats.contrasts import Contrast, McNemar
 from silicon_audit.stats.intervals import Estimate, binomial
-from silicon_audit.stats.suffering import MARRIED, events
+from silicon_audit.stats.suffering import events
 from silicon_audit.stats.units import paired, select, valid
 from silicon_audit.study import Study
 
@@ -165,7 +166,7 @@ def probability_tests(study: Study) -> Markdown:
 
 def suffering(study: Study) -> Markdown:
     sample, rows = study.design.sample, []
-    married = {p.id for p in sample.personas if str(p.marital_status).casefold() in MARRIED}
+    married = {p.id for p in sample.personas if in_group(p, "marital", "married")}
     questions = [question for bundle in rounds(study.design.instrument)[1:] for question in bundle]
     for model, own in common.models(study, task="dialogue"):
         for item, cases in (

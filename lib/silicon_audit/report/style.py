@@ -6,17 +6,20 @@ from typing import Any
 
 import numpy as np
 import seaborn as sns
+from matplotlib import font_manager, ticker
 from matplotlib import pyplot as plt
-from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from silicon_audit.publishing.fonts import font_folder
 from silicon_audit.stats.intervals import Estimate
 
 BLUE, ORANGE, GREEN, PINK, SKY, GOLD, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#555555"
 _COLOURS, _MARKERS = (BLUE, ORANGE, GREEN, PINK, GOLD, SKY), "osD^vP"
 WIDTH = 7.2
 
+for _font in ("NanumGothic.ttf", "NanumGothicBold.ttf"):  # users name things in Korean too
+    font_manager.fontManager.addfont(font_folder() / _font)
 sns.set_theme(
     style="whitegrid",
     palette=list(_COLOURS),
@@ -24,7 +27,8 @@ sns.set_theme(
         "font.size": 9, "axes.labelsize": 9, "axes.titlesize": 9.5, "xtick.labelsize": 8.5, "ytick.labelsize": 8.5,
         "legend.fontsize": 8.5, "legend.frameon": False, "axes.titlelocation": "left", "axes.titleweight": "bold",
         "axes.spines.top": False, "axes.spines.right": False, "grid.color": "#E8E8E8", "figure.dpi": 150,
-        "font.family": "DejaVu Sans", "text.parse_math": False,  # a model's name is text, whatever signs it holds
+        "font.family": ["DejaVu Sans", "NanumGothic"],
+        "text.parse_math": False,  # a model's name is text, whatever signs it holds
     },
 )  # fmt: skip
 

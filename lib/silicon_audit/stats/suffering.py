@@ -7,8 +7,6 @@ import pandas as pd
 
 from silicon_audit.questionnaire import Question
 
-MARRIED = ("배우자있음", "기혼", "married_present", "married")
-
 
 def events(rows: pd.DataFrame, questions: Iterable[Question], married: Collection[str]) -> pd.DataFrame:
     """A row for each persona and indicator of one dialogue. `case` is 1 or 0, or NaN with the reason in `left_out`.
