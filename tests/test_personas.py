@@ -148,7 +148,7 @@ CLEAN = 'id,sex,age,persona\na,Female,34,"Paints, and hikes"\nb,Male,71,Fishes\n
     "text",
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        "My panel\n\nID;Sex;Age;Persona\na;F;34.0;Paints, and hikes\n;;;\nb; male ;71;Fishes\n",
+        "My panel\n\nID;Sex;Age (years);Persona\na;F.;34.0;Paints, and hikes\n;;;\nb; male ;71;Fishes\n",
         "persona\tAGE\tgender\tuuid\t\nFishes\t71\tM\tb\t\nPaints, and hikes\t34\twoman\ta\t\n\n",
     ],
 )

@@ -73,7 +73,7 @@ class Store:
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             _check_version(version, self.path or Path())
             if not version:
-                # Of two processes that switch a new file at once, SQLite refuses one. The other's switch holds for both.
+                # Of two processes that switch a new file at once, SQLite refuses one; the other's switch holds.
                 with suppress(sqlite3.OperationalError):
                     self._db.execute("PRAGMA journal_mode = WAL")
                 self._db.executescript(_SCHEMA)

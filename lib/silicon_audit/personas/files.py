@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -92,7 +93,9 @@ def _objects(value: Any) -> list[dict[str, Any]]:
 
 def _column(name: object) -> str:
     tidy = re.sub(r"[\s_-]+", "_", _cell(name).casefold())
-    return _ALIASES.get(tidy, tidy)
+    bare = re.sub(r"_?\(.*\)$", "", tidy)  # such as "Age (years)"
+    known = _ALIASES.get(bare, bare)
+    return known if known in _KNOWN else tidy
 
 
 def _cell(value: object) -> str:
@@ -130,11 +133,11 @@ def _below_header(grid: list[Any]) -> Numbered:
 
 def _tidy(raw: dict[str, Any], where: str) -> dict[str, Any]:
     row: dict[str, Any] = {_column(key): _cell(value) for key, value in raw.items()}
-    if sex := SEXES.get(row.get("sex", "").casefold()):
-        row["sex"] = _SEX_NAMES[sex, not row["sex"].isascii()]
+    if sex := SEXES.get(unicodedata.normalize("NFKC", row.get("sex", "")).casefold().rstrip(".")):
+        row["sex"] = _SEX_NAMES[sex, bool(re.search("[가-힣]", row["sex"]))]
     if age := row.pop("age", ""):
-        years = re.fullmatch(r"(\d{1,3})(?:[.,]0+)?\s*(?:세|살|years?)?", age)
-        if not years or int(years[1]) > 125:
+        years = re.fullmatch(r"(\d+(?:\.\d+)?(?:[eE]\+?\d+)?)(?:,0{1,2})?\s*(?:세|살|years?)?", age)
+        if not years or not float(years[1]).is_integer() or float(years[1]) > 125:
             raise AuditError(f"{where}: the age '{age}' is not a whole number of years.")
-        row["age"] = int(years[1])
+        row["age"] = int(float(years[1]))
     return row
