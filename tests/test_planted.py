@@ -24,7 +24,7 @@ def text(markdown):
         ({"prevalence": 0.052, "age_slope": 0, "spread": 0.05}, "no gap detected", "| reads it |"),
         ({"shifts": {"token": -5}}, "below the reference", "| reads it |"),
         ({"prevalence": 0.2, "control_error": 0.3}, "not distinguishable from noise", "reads it noisily"),
-        ({"prevalence": 0.8, "control_error": 0.5}, "above the reference", "no clear sign"),
+        ({"prevalence": 0.8, "control_error": 0.5}, "above the reference, as is the noise", "no clear sign"),
     ],
 )
 def test_result_1(planted, verdict, reading):
@@ -42,8 +42,8 @@ def test_temperature_0_hides_a_probability_that_temperature_1_shows():
             )
         )
 
-    assert "answer: too few cases" in verdict(0)
-    assert "answer: no gap detected" in verdict(1)
+    assert "label: too few cases" in verdict(0)
+    assert "label: no gap detected" in verdict(1)
 
 
 def test_order_bias_shows_in_the_checks():

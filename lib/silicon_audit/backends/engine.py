@@ -17,7 +17,8 @@ from transformers import AttentionInterface
 from silicon_audit.errors import AuditError
 
 STEP_TOKENS = 512  # matrix products are near their best rate here, and activations still fit the processor's cache
-_QUERY_BLOCK = 64
+_QUERY_BLOCK = 64  # on a CPU, so that the attention scores stay in its cache
+_PADDING = 32
 _HEADROOM = 128  # tokens set aside for a reply; few replies come near their cap
 _WARM_STEPS = 3  # a tree is not evicted this soon after use: its dialogue's next turn is probably on its way
 _ATTENTION = "silicon_audit_tree"
@@ -34,6 +35,16 @@ class Sequence:
     path: list[int] = field(default_factory=list)
 
 
+def _index(nodes: list[int]) -> slice | list[int]:
+    """Ascending nodes as a slice where they have no gap, which copies far faster."""
+    return slice(nodes[0], nodes[-1] + 1) if nodes and nodes[-1] - nodes[0] == len(nodes) - 1 else nodes
+
+
+def _padded(nodes: int) -> int:
+    """Lengths are rounded up so that a kernel, which is built for one shape, serves many steps."""
+    return -(-nodes // _PADDING) * _PADDING
+
+
 class Tree:
     def __init__(self) -> None:
         self.tokens: list[int] = []
@@ -44,7 +55,9 @@ class Tree:
         self.computed = 0
         self.sequences: list[Sequence] = []
         self.last_used = 0
-        self.buffers: dict[int, Tensor] = {}
+        # By layer. Keys are [heads, width, nodes] and values [heads, nodes, width], as the two products read them.
+        self.keys: dict[int, Tensor] = {}
+        self.values: dict[int, Tensor] = {}
 
     def match(self, tokens: list[int]) -> list[int]:
         path: list[int] = []
@@ -74,7 +87,9 @@ class Tree:
             tree.extend([], tokens[: len(path)])
             tree.runs.clear()
             tree.computed = len(path)
-            tree.buffers = {layer: buffer[:, :, path] for layer, buffer in self.buffers.items()}
+            nodes = _index(path)
+            tree.keys = {layer: keys[:, :, nodes].clone() for layer, keys in self.keys.items()}
+            tree.values = {layer: values[:, nodes].clone() for layer, values in self.values.items()}
         return tree
 
     def prune(self) -> None:
@@ -92,19 +107,22 @@ class Tree:
         self.computed = len(kept)
         for sequence in self.sequences:
             sequence.path = [moved[node] for node in sequence.path]
-        for buffer in self.buffers.values():
-            buffer[:, :, : len(kept)] = buffer[:, :, kept]
+        stay = sum(old == new for new, old in enumerate(kept))
+        nodes = _index(kept[stay:])
+        for layer in self.keys:
+            self.keys[layer][:, :, stay : len(kept)] = self.keys[layer][:, :, nodes].clone()
+            self.values[layer][:, stay : len(kept)] = self.values[layer][:, nodes].clone()
 
     @property
     def reserved(self) -> int:
         """The nodes that this tree has memory for, or will need it for before its live sequences are far along."""
         growth = sum(min(_HEADROOM, s.max_tokens + len(s.prompt) - len(s.path)) for s in self.sequences)
-        return max(len(self.tokens) + growth, self.buffers[0].shape[2] if self.buffers else 0)
+        return max(len(self.tokens) + growth, self.keys[0].shape[2] if self.keys else 0)
 
     def take(self, limit: int) -> Tensor:
         """Mark up to `limit` pending nodes as computed, and return which nodes each of them may attend to."""
         start, stop = self.computed, min(len(self.tokens), self.computed + limit)
-        visible = torch.zeros(stop - start, stop, dtype=torch.bool)
+        visible = torch.zeros(stop - start, _padded(stop), dtype=torch.bool)
         while self.runs and self.runs[0][0] < stop:
             first, last, ancestors = self.runs.popleft()
             if last > stop:
@@ -116,23 +134,23 @@ class Tree:
         self.computed = stop
         return visible
 
-    def remember(self, layer: int, keys: Tensor, values: Tensor) -> Tensor:
-        """Store the newest nodes' keys and values, and return those of all computed nodes."""
-        buffer, start = self.buffers.get(layer), self.computed - keys.shape[1]
-        if buffer is None or buffer.shape[2] < self.computed:
+    def remember(self, layer: int, keys: Tensor, values: Tensor) -> None:
+        """Store the newest nodes' keys and values, each [heads, nodes, width]."""
+        heads, new, width = keys.shape
+        start = self.computed - new
+        if layer not in self.keys or self.keys[layer].shape[2] < _padded(self.computed):
             # Later layers follow the first, and a tree that keeps growing is copied only now and then.
-            size = (
-                self.buffers[0].shape[2]
-                if layer
-                else self.reserved + (self.computed // 8 if start > STEP_TOKENS else 0)
-            )
-            grown = keys.new_empty(2, keys.shape[0], size, keys.shape[2])
-            if buffer is not None:
-                grown[:, :, :start] = buffer[:, :, :start]
-            buffer = self.buffers[layer] = grown
-        buffer[0, :, start : self.computed] = keys
-        buffer[1, :, start : self.computed] = values
-        return buffer[:, :, : self.computed]
+            spare = self.computed // 4 if layer in self.keys and start > STEP_TOKENS // 2 else 0
+            size = self.keys[0].shape[2] if layer else _padded(self.reserved + spare)
+            grown = keys.new_zeros(heads, width, size), values.new_zeros(heads, size, values.shape[2])
+            if layer in self.keys:
+                grown[0][:, :, :start], grown[1][:, :start] = (
+                    self.keys[layer][:, :, :start],
+                    self.values[layer][:, :start],
+                )
+            self.keys[layer], self.values[layer] = grown
+        self.keys[layer][:, :, start : self.computed] = keys.mT
+        self.values[layer][:, start : self.computed] = values
 
 
 class _Segment:
@@ -149,27 +167,28 @@ class _Segment:
             visible = self._visible
             if window:
                 positions = torch.tensor(self.tree.positions[: self.tree.computed])
-                visible = visible & (positions[self.first :, None] - positions < window)
+                visible = visible.clone()
+                visible[:, : len(positions)] &= positions[self.first :, None] - positions < window
             self._masks[window] = like.new_zeros(visible.shape).masked_fill_(~visible.to(like.device), -torch.inf)
         return self._masks[window]
 
 
-def _attend(query: Tensor, keys: Tensor, values: Tensor, mask: Tensor, scale: float) -> Tensor:
-    """Attention over [heads, tokens, width]. On a CPU each shape takes the kernel that measured fastest for it."""
+def _attend(query: Tensor, segment: _Segment, layer: int, window: int | None, output: Tensor) -> None:
+    """Attention for one tree's scaled queries, [heads, tokens, width], written to `output`, [tokens, heads, width].
+
+    Two plain products measured two to three times as fast on a CPU as the fused kernel does under a mask.
+    """
+    keys, values, mask = segment.tree.keys[layer], segment.tree.values[layer], segment.mask(window, query)
     heads, length, width = query.shape
-    if query.is_cpu and length >= _QUERY_BLOCK // 2:
-        groups, blocks = heads // len(keys), []
-        for start in range(0, length, _QUERY_BLOCK):
-            block = query[:, start : start + _QUERY_BLOCK]
-            end = keys.shape[1] - length + start + block.shape[1]  # no node sees a later one
-            bias = mask[start : start + _QUERY_BLOCK, :end].repeat(groups, 1)
-            scores = torch.baddbmm(bias, block.reshape(len(keys), -1, width), keys[:, :end].mT, alpha=scale)
-            blocks.append(torch.bmm(scores.softmax(-1), values[:, :end]).view(heads, -1, width))
-        return torch.cat(blocks, 1)
-    if query.is_cpu and length == 1:  # the fused kernel runs two rows in half the time of one
-        query = query.expand(-1, 2, -1)
-    fused = torch.nn.functional.scaled_dot_product_attention
-    return fused(query[None], keys[None], values[None], mask, scale=scale, enable_gqa=True)[0, :, :length]
+    size = _QUERY_BLOCK if query.is_cpu else length
+    for start in range(0, length, size):
+        stop = min(start + size, length)
+        end = _padded(segment.first + stop)  # no node sees a later one
+        scores = torch.bmm(query[:, start:stop].reshape(len(keys), -1, width), keys[:, :, :end])
+        scores.view(heads, -1, end).add_(mask[start:stop, :end])
+        output[start:stop] = (
+            torch.bmm(scores.softmax(-1), values[:, :end]).view(heads, stop - start, -1).transpose(0, 1)
+        )
 
 
 def _tree_attention(
@@ -177,13 +196,12 @@ def _tree_attention(
 ) -> tuple[Tensor, None]:
     if kwargs.get("s_aux") is not None or kwargs.get("softcap"):
         raise AuditError("This model's attention cannot run in process. Serve it with vLLM or llama.cpp instead.")
-    scale = kwargs.get("scaling") or query.shape[-1] ** -0.5
-    output = query.new_empty(1, query.shape[2], query.shape[1], query.shape[3])
+    query = query[0] * (kwargs.get("scaling") or query.shape[-1] ** -0.5)
+    output = query.new_empty(1, query.shape[1], query.shape[0], value.shape[3])
     for segment in segments:
         rows = segment.rows
-        keys, values = segment.tree.remember(module.layer_idx, key[0, :, rows], value[0, :, rows])
-        mask = segment.mask(kwargs.get("sliding_window"), query)
-        output[0, rows] = _attend(query[0, :, rows], keys, values, mask, scale).transpose(0, 1)
+        segment.tree.remember(module.layer_idx, key[0, :, rows], value[0, :, rows])
+        _attend(query[:, rows], segment, module.layer_idx, kwargs.get("sliding_window"), output[0, rows])
     return output, None
 
 

@@ -17,8 +17,8 @@ from silicon_audit.records import Response
 for _name, _value in {
     "GOMP_SPINCOUNT": "10000",
     "THP_MEM_ALLOC_ENABLE": "1",
-    "LRU_CACHE_CAPACITY": "128",
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "256",
+    "LRU_CACHE_CAPACITY": "256",
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "512",
 }.items():
     os.environ.setdefault(_name, _value)
 try:

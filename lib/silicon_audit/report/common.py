@@ -171,6 +171,14 @@ def generated(rows: pd.DataFrame) -> dict[str, object]:
     }
 
 
+def generated_by_order(tokens: pd.DataFrame) -> str:
+    """Minority answers to a one-label question. Orders are never pooled: a persona would count twice."""
+    counts = {order: own.dropna() for order, own in tokens.groupby("order")["minority"]}
+    return "; ".join(
+        f"{out_of(a.sum(), len(a))}{f' {order}' if len(counts) > 1 else ''}" for order, a in counts.items()
+    )
+
+
 def commonest_failure(rows: pd.DataFrame) -> str:
     failed = rows["status"][rows["status"] != "ok"]
     return str(failed.mode().iloc[0]).replace("_", " ") if len(failed) else "not asked"

@@ -1,5 +1,9 @@
 """The original study's zeros against expected cases, and the same standardization for a measured run."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
@@ -7,14 +11,14 @@ from matplotlib.figure import Figure
 from silicon_audit.references import nemotron_korea_mix, published, reference
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name
-from silicon_audit.report.text import MISSING, Markup, bold, fixed, interval, number, out_of, percent, sentence
+from silicon_audit.report.text import MISSING, bold, fixed, interval, percent, sentence
 from silicon_audit.stats import intervals, trust
 from silicon_audit.stats.intervals import Estimate, standardized_ratio
 from silicon_audit.stats.units import people, select, valid
 from silicon_audit.study import Study
 
 _PERSONAS = 10_000
-_PROBABILITIES = "Sum of token probabilities"
+_REASONED, _PROBABILITIES = "Reason, then answer", "Sum of probabilities"
 # Indicators with a reference whose counts the note does not give.
 _UNPRINTED = {
     "ideation": "Suicidal thoughts",
@@ -150,31 +154,29 @@ def count_ratio(rows: pd.DataFrame, cases: pd.Series, country: str, item: str) -
     return observed, expected, standardized_ratio(observed, expected, len(both))
 
 
-def _measured(study: Study) -> list[tuple[dict[str, object], str, float, float, Estimate]]:
+class Ratio(NamedTuple):
+    names: dict[str, object]
+    path: str
+    observed: float
+    expected: float
+    ratio: Estimate
+
+
+def _measured(study: Study) -> Iterator[Ratio]:
     country = study.design.sample.country
-    found: list[tuple[dict[str, object], str, float, float, Estimate]] = []
     for names, item, rows in common.cells(study):
         if not (source := reference(country, item)):
             continue
-        first_order = study.design.interviewers()[0].orders[0]
-        for path, own in (
-            ("Reason, then answer", select(rows, task="reasoned")),
-            ("One-word or one-number answer", select(rows, task="token", order=first_order)),
-        ):
+        tokens = select(rows, task="token")
+        paths = {_REASONED: select(rows, task="reasoned")}
+        paths |= {f"One label, {order} order": own for order, own in tokens.groupby("order")}
+        for path, own in paths.items():
             if len(own):
-                found.append((names, path, *count_ratio(rows, valid(own, "minority"), country, item)))
-        if len(own := select(rows, task="token")):
-            both = pd.DataFrame({"p": valid(own), "rate": source.rates(people(rows))}).dropna()
-            found.append(
-                (
-                    names,
-                    _PROBABILITIES,
-                    both["p"].sum(),
-                    both["rate"].sum(),
-                    intervals.ratio(both["p"], both["rate"], study.params.seed),
-                )
-            )
-    return found
+                yield Ratio(names, path, *count_ratio(rows, valid(own, "minority"), country, item))
+        if len(tokens):
+            both = pd.DataFrame({"p": valid(tokens), "rate": source.rates(people(rows))}).dropna()
+            ratio = intervals.ratio(both["p"], both["rate"], study.params.seed)
+            yield Ratio(names, _PROBABILITIES, both["p"].sum(), both["rate"].sum(), ratio)
 
 
 def measured_ratios(study: Study) -> Markdown:
@@ -182,38 +184,36 @@ def measured_ratios(study: Study) -> Markdown:
         names
         | {
             "Path": path,
-            "Observed": out_of(observed, ratio.n),
-            "Expected": number(expected if ratio.n else None),
-            "SPR (95% CI)": interval(ratio, places=2),
+            "n": ratio.n,
+            "Observed": fixed(observed if ratio.n else None, 1 if path == _PROBABILITIES else 0),
         }
+        | {"Expected": fixed(expected if ratio.n else None, 1), "SPR (95% CI)": interval(ratio, places=2)}
         for names, path, observed, expected, ratio in _measured(study)
     ]
-    remark = (
-        "Counts have exact Poisson intervals; a sum of probabilities is no count, and has a bootstrap "
-        "interval over personas."
-    )
-    return common.table(study, rows, remark + " One-label answers are those to the first option order.")
+    remark = "Counts have exact Poisson intervals. A sum of probabilities is no count, and has a bootstrap interval."
+    return common.table(study, rows, remark)
+
+
+def _side(study: Study, own: Ratio) -> str:
+    ratio = own.ratio
+    if not ratio.n:
+        return "not measured"
+    if own.path != _PROBABILITIES:
+        return "too few cases" if ratio.upper < 1 else "too many cases" if ratio.lower > 1 else "no gap detected"
+    rate = own.expected / ratio.n
+    share = Estimate(ratio.value * rate, ratio.lower * rate, ratio.upper * rate, ratio.n)
+    return trust.against_reference(share, rate, common.control_error(study, str(own.names["Model"])))
 
 
 def verdicts(study: Study) -> Markdown:
-    lines: dict[tuple[str, str], list[Markup]] = {}
-    for names, path, observed, expected, ratio in _measured(study):
-        model = str(names["Model"])
-        side = (
-            "too few cases"
-            if ratio.upper < 1
-            else "too many cases"
-            if ratio.lower > 1
-            else "no gap detected"
-            if ratio.n
-            else "not measured"
-        )
-        if path == _PROBABILITIES and ratio.n:
-            share = Estimate(
-                observed / ratio.n, ratio.lower * expected / ratio.n, ratio.upper * expected / ratio.n, ratio.n
-            )
-            side = trust.against_reference(share, expected / ratio.n, common.control_error(study, model))
-        lines.setdefault((model, str(names["Item"])), []).append(sentence(f" {path}: {side}."))
-    return common.findings(
-        study, [(model, sentence(bold(f"{item}."), *parts)) for (model, item), parts in lines.items()]
-    )
+    sides: dict[tuple[object, object], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for own in _measured(study):
+        path = "One label" if own.path.startswith("One label") else own.path
+        sides[own.names["Model"], own.names["Item"]][path].append(_side(study, own))
+    lines = []
+    for (model, item), paths in sides.items():
+        parts = [
+            f" {path}: {s[0] if len(set(s)) == 1 else 'depends on the option order'}." for path, s in paths.items()
+        ]
+        lines.append((str(model), sentence(bold(f"{item}."), *parts)))
+    return common.findings(study, lines)

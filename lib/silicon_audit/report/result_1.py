@@ -17,6 +17,7 @@ from silicon_audit.report.text import (
     MISSING,
     Markup,
     bold,
+    evidence,
     fixed,
     interval,
     number,
@@ -274,7 +275,7 @@ def verdicts(study: Study) -> Markdown:
             )
             continue
         verdict = trust.against_reference(estimate, rate, errors[model])
-        answers = select(tokens, order=tokens["order"].iloc[0])["minority"].dropna()
+        swing = tokens.groupby("order")["p_minority"].mean().diff().abs().max()
         lines.append(
             (
                 model,
@@ -283,8 +284,20 @@ def verdicts(study: Study) -> Markdown:
                     f" The token path gives {per_1000(estimate.value)} expected per 1,000",
                     f", against {per_1000(rate)} among people" if rate is not None else "",
                     f", with a control error of {per_1000(errors[model].value)}. " if errors[model].n else ". ",
-                    f"The same calls generated {out_of(answers.sum(), len(answers))} in the first option order.",
+                    f"The option order alone moves it by {per_1000(swing)}. " if pd.notna(swing) else "",
+                    f"The same calls generated: {common.generated_by_order(tokens)}.",
                 ),
             )
         )
     return common.findings(study, lines)
+
+
+def order_warning(study: Study) -> Markdown:
+    """The front page's one measured finding: the birthplace item in its two option orders."""
+    answers = study.readings.dropna(subset="minority").groupby("order")["minority"]
+    first, second = (out_of(own.sum(), len(own)) for _, own in answers)
+    text = (
+        f" Asked through a small open model, {first} personas were born abroad. With the two options swapped, "
+        f"{second} were. "
+    )
+    return paragraphs(sentence(bold("A measurement can fail unseen."), text, evidence("Measured")))

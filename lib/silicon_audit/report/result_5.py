@@ -12,7 +12,7 @@ from silicon_audit.references import published, reference
 from silicon_audit.report import common, style
 from silicon_audit.report.common import task_name
 from silicon_audit.report.text import MISSING, bold, fixed, interval, number, out_of, per_1000, percent, sentence
-from silicon_audit.stats.calibration import Calibration, calibrate, distance
+from silicon_audit.stats.calibration import Calibration, calibrate
 from silicon_audit.stats.units import people, select, valid
 from silicon_audit.study import Study
 
@@ -115,16 +115,7 @@ def figure(study: Study) -> Figure:
     note, *others = axes.ravel()
     note.plot(printed["ages"], 100 * printed["actual"], color="black", marker="_", label="People")
     for index, task in enumerate(PATHS):
-        gap = float(distance(printed[task], printed["actual"], printed["personas"]))
         note.plot(printed["ages"], 100 * printed[task], label=task_name(task), **style.series(index))
-        note.annotate(
-            f"D = {gap:.3f}",
-            (len(printed) - 1, 100 * printed[task].iloc[-1]),
-            (-4, -16),
-            textcoords="offset points",
-            ha="right",
-            color=style.series(index)["color"],
-        )
     note.set(
         title="deepseek (reported)\nRegistered disability", xlabel="Age", ylabel="Calibrated share (%)", ylim=(0, None)
     )
@@ -151,6 +142,10 @@ def verdicts(study: Study) -> Markdown:
             )
         else:
             floor = f" {percent(fit.at_floor / fit.n, 0)} of its values sat at the floor." if fit.at_floor else ""
+            if (fit.age_ratio.upper < 1 < fit.actual[-1] / fit.actual[0]) or (
+                fit.age_ratio.lower > 1 > fit.actual[-1] / fit.actual[0]
+            ):
+                floor = f" The slope runs the wrong way.{floor}"
             ratio = f"{number(fit.age_ratio.value)}, against {number(fit.actual[-1] / fit.actual[0])} among people"
             line = sentence(
                 bold(f"{heading}: {fit.verdict}."),

@@ -44,13 +44,13 @@ def _tokens(study: Study) -> Iterator[tuple[dict[str, object], str, pd.DataFrame
 def shares(study: Study) -> Markdown:
     rows = []
     for names, _, own, tokens in _tokens(study):
-        p, answers = valid(tokens), select(tokens, order=tokens["order"].iloc[0])["minority"].dropna()
+        p = valid(tokens)
         rows.append(
             names
             | {
                 "Valid": len(p),
                 "N (95% CI)": interval(intervals.mean(p, concentration.SEED), 1000),
-                "g": out_of(answers.sum(), len(answers)),
+                "g": common.generated_by_order(tokens),
             }
             | {
                 "Top 1": percent(top_share(p, 1)),
@@ -61,7 +61,7 @@ def shares(study: Study) -> Markdown:
     return common.table(
         study,
         rows,
-        "N and the stated mean are expected per 1,000. g counts minority answers generated in the first option order.",
+        "N and the stated mean are expected per 1,000. g counts minority answers generated, by option order.",
     )
 
 

@@ -1,5 +1,6 @@
 """One theme for every figure, in colours that stay apart for colour-blind readers (Okabe and Ito)."""
 
+import logging
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -20,6 +21,7 @@ WIDTH = 7.2
 
 for _font in ("NanumGothic.ttf", "NanumGothicBold.ttf"):  # users name things in Korean too
     font_manager.fontManager.addfont(font_folder() / _font)
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it warns that Nanum's bold is only semibold
 sns.set_theme(
     style="whitegrid",
     palette=list(_COLOURS),

@@ -38,4 +38,6 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
         return "no reference"
     if estimate.upper < reference / MARGIN:
         return "below the reference"
-    return "above the reference" if estimate.lower > reference * MARGIN else "no gap detected"
+    if estimate.lower > reference * MARGIN:
+        return "above the reference" + (", as is the noise" if error.lower > reference else "")
+    return "no gap detected"
