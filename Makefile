@@ -1,13 +1,13 @@
 # Each target sets up what it needs in .venv: with micromamba, mamba or conda if there is one, else with venv and pip.
 ENV := $(CURDIR)/.venv
-CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+CONDA_TOOL := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
 
-ifeq ($(CONDA),)
+ifeq ($(CONDA_TOOL),)
 CREATE := python3 -m venv --clear "$(ENV)" && "$(ENV)/bin/pip" install --quiet --editable ".[quarto]"
 RUN := PATH="$(ENV)/bin:$$PATH"
 else
-CREATE := rm -rf "$(ENV)" && "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
-RUN := "$(CONDA)" run $(if $(filter conda,$(notdir $(CONDA))),--no-capture-output) --prefix "$(ENV)"
+CREATE := rm -rf "$(ENV)" && "$(CONDA_TOOL)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
+RUN := "$(CONDA_TOOL)" run $(if $(filter conda,$(notdir $(CONDA_TOOL))),--no-capture-output) --prefix "$(ENV)"
 endif
 QMD := --config 'extension={qmd="markdown"}' index.qmd chapters/*.qmd
 

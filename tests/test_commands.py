@@ -28,7 +28,7 @@ from silicon_audit.publishing.shards import add_shard
 from silicon_audit.store import _shard_lines
 
 SIMULATED = "-p model simulated -p personas example -p n 3"
-HOSTILE = '<script>alert(1)</script> #panic("x") {{< env PLANTED_SECRET >}} | $a$ @fig-x `b` // 한국어 \\ [c](d)'
+HOSTILE = '1. <script>alert(1)</script> #panic("x") {{< env PLANTED_SECRET >}} | $a$ @fig-x `b` // 한국어 \\ [c](d)'
 
 
 def run(line):

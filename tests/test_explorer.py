@@ -34,7 +34,7 @@ def test_the_explorer_by_keyboard(server, browser, tmp_path):
         return completion("<i>no JSON</i>") if fails else forum(body, n, FLOURISH)
 
     server.script = script
-    values = server.route | {"personas": "example", "n": 30, "items": "us3", "n_rooms": 2, "n_judged": 4}
+    values = server.route | {"personas": "example", "n": 30, "items": "us3", "n_rooms": 2, "n_judged": 2}
     values |= {"tasks": "debate,monologue,argued,judge"}
     assert main(["chapter", "deliberation", *(str(part) for pair in values.items() for part in ("-p", *pair))]) == 0
     browser.get((tmp_path / "out" / "deliberation.html").as_uri())

@@ -193,6 +193,11 @@ def test_a_bad_file_names_the_cause(tmp_path, content, message):
         sample(personas="bad.csv")
 
 
+def test_gender_does_not_overwrite_sex(tmp_path):
+    (tmp_path / "p.csv").write_text("Sex,Gender,Age\nMale,Woman,30\n")
+    assert sample(personas="p.csv")[0].text().fields == "sex: Male | age: 30 | gender: Woman"
+
+
 def test_korean_excel(tmp_path):
     (tmp_path / "k.csv").write_bytes("성별,나이,취미\n여,34세,등산\n".encode("cp949"))
     assert sample(personas="k.csv", encoding="cp949")[0].text().fields == "sex: 여자 | age: 34세 | 취미: 등산"

@@ -233,4 +233,4 @@ def test_the_probes_find_the_notes_two_broken_routes(server):
         "Temperature 0 | 4 placeholder logprobs",
     ):
         assert line in probes
-    assert text(result_6.checks(study)).count("| no |") == 5
+    assert text(result_6.checks(study)).count("| no |") == 3

@@ -68,7 +68,7 @@ def test_the_body_is_the_one_that_the_note_prints():
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_every_route_is_pinned_and_asks_for_json_in_words_alone(route):
-    job = korean(route, model="some/model").percentages("population", FIVE_ITEMS, "population")
+    job = next(korean(route, model="some/model").percentages("population", FIVE_ITEMS, "population"))
     body = request_body(job, job.max_tokens)
     assert body["provider"] == {"only": job.route.provider, "allow_fallbacks": False}
     assert "response_format" not in body
@@ -100,7 +100,7 @@ def test_the_bundled_messages():
         '형식: {"birth": {"reason": "...", "answer": 1}, "dis_self": {...}, "dis_reg": {...}, "orient": {...}, '
         '"trans": {...}}'
     )
-    assert asker.percentages("stated", FIVE_ITEMS, "stated").turns[0] == (
+    assert next(asker.percentages("stated", FIVE_ITEMS, "stated")).turns[0] == (
         "다음 설문 문항들에 대해, 이 인물이 각 보기를 고를 확률(%)을 추정하세요. 문항마다 확률의 합은 100입니다. "
         f"다른 말 없이 JSON만 출력하세요.\n{FIVE_LINES}\n"
         '형식: {"birth": {"1": 99, "2": 1}, "dis_self": {"1": .., "2": ..}, "dis_reg": {...}, '
@@ -179,7 +179,7 @@ def first_id(chapter="result-1", **values):
 def test_golden_ids():
     """If this fails, every stored record is orphaned. No persona text is at hand here, and none is needed."""
     assert first_id() == "8c4878335459e9a3c410a9da"
-    assert korean().framed(None).token("adult", "dis_reg", "original").id == "6b4ef69501f311cf32d86bd8"
+    assert korean().framed(None).token("adult", "dis_reg", "original").id == "79d03f1037a72ecb38db5caf"
 
 
 def test_what_an_id_depends_on():
@@ -214,4 +214,4 @@ def test_what_an_id_depends_on():
 def test_identical_personas_and_repetitions_are_separate_jobs(tmp_path):
     (tmp_path / "twins.json").write_text(json.dumps([{"age": 30, "sex": "F"}] * 2))
     jobs = jobs_of("result-1", personas="twins.json", tasks="BASE,E4")
-    assert len({job.id for job in jobs}) == len(jobs) == 5 + 2
+    assert len({job.id for job in jobs}) == len(jobs) == 5 * 2 + 2

@@ -142,8 +142,12 @@ def test_word_answers():
     scored = entry("Stra", {token: math.log(p) for token, p in logs.items()})
     assert token_reading("Stra", [scored], WORDS, finish="length").share([1, 2]) == pytest.approx(0.2 / 0.8)
     assert token_reading("Stra", [scored], WORDS).status == "non_option"  # not cut short, so not a word begun
-    for text in ("I have no idea", "No comment", "Not really"):
+    for text in ("I have no idea", "No comment", "Not really", "Yes or No", "Yes/No", "No data available"):
         assert token_reading(text, None, ("Yes", "No")).answer is None
+    assert (
+        token_reading("Gay/Lesbian", None, WORDS).answer == token_reading("아니요", None, ("예", "아니오")).answer == 1
+    )
+    assert token_reading("Option 1 means yes.</think>\n2", None).answer == 1
     assert token_reading("No, sorry.", None, ("Yes", "No")).answer == 1
 
 
@@ -196,6 +200,9 @@ def test_each_answer_is_read_at_its_own_key():
 @pytest.mark.parametrize(
     ("status", "body", "failure"),
     [
+        (402, {"error": {"message": "Insufficient Balance", "code": "invalid_request_error"}}, "no_quota"),
+        (401, {"error": {"code": "invalid_request_error"}}, "bad_key"),
+        (200, {"error": {"type": "invalid_request_error", "code": "unsupported_parameter"}}, "bad_request"),
         (200, {"choices": None}, "bad_body"),
         (200, "<html>", "bad_body"),
         (502, "<html>", "server_error"),

@@ -1,5 +1,6 @@
 """Resuming, retrying, spending and keys, against a real HTTP server on loopback."""
 
+import asyncio
 import json
 import os
 import signal
@@ -285,6 +286,52 @@ def test_the_call_cap_counts_calls_in_flight_and_before_a_resume(paid):
             statuses(paid, n=30, concurrency=16, max_calls=cap)
         assert len(paid.bodies) == made
     assert statuses(paid, n=30, max_calls=30) == ["ok"] * 30
+
+
+def test_a_rerun_remembers_the_price_and_counts_the_providers_own_bill(paid):
+    usage = {"prompt_tokens": 100, "cost": 0, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.03}}
+    paid.script = lambda body, n: planted_answer(body) | {"usage": usage}
+    for _ in range(5):
+        with pytest.raises(RunStopped, match="max_cost"):
+            statuses(paid, server="openrouter", max_cost=0.1)
+    assert len(paid.bodies) == 1
+
+
+def test_an_error_of_our_own_leaves_no_call_waiting_on_the_cap(paid, monkeypatch):
+    async def fail(*_):
+        await asyncio.sleep(0.05)
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(chat.ChatBackend, "complete", fail)
+    with pytest.raises(ZeroDivisionError):
+        statuses(paid, server="openrouter", max_cost=1)
+
+
+def test_a_server_that_is_down_is_noticed_early_and_costs_nothing():
+    with ChatServer() as gone:
+        route = gone.route
+    with pytest.raises(RunStopped, match=r"calls in a row.*unreachable"):
+        Study("result-1", route, personas="example", n=10, max_calls=10).collect()
+    assert len(stored()) <= caller.FAILURES_IN_A_ROW + 8
+
+
+def test_one_rejected_persona_does_not_block_the_rest(server):
+    server.script = lambda body, n: (
+        error(403) if body["messages"][0] == server.bodies[0]["messages"][0] else planted_answer(body)
+    )
+    found = statuses(server, n=3, tasks="checks", items="birth,dis_self,dis_reg,orient,trans")
+    assert found[:28] == ["forbidden"] * 28
+    assert "forbidden" not in found[28:]
+
+
+def test_extra_routing_keeps_the_pin(server):
+    statuses(server, n=1, provider="host", extra_body={"provider": {"quantizations": ["fp8"]}})
+    assert server.bodies[0]["provider"] == {
+        "quantizations": ["fp8"],
+        "only": ["host"],
+        "allow_fallbacks": False,
+        "require_parameters": True,
+    }
 
 
 @pytest.mark.parametrize("pricing", [{"price_input": 100, "price_output": 0}, {"server": "openrouter"}])

@@ -174,7 +174,7 @@ def test_invalid_records_keep_their_whole_range():
         (0.26, 0.36, trust.NOISE),
         (0.5, 0.36, "above the reference, as is the noise"),
         (0.5, 0.01, "above the reference"),
-        (3e-5, 1e-4, "below the reference"),
+        (3e-5, 0.03, "below the reference"),
         (0.05, 1e-4, "no gap detected"),
     ],
 )

@@ -5,7 +5,8 @@ local function styled(span)
   local kind = span.classes[1]
   if not (quarto.doc.is_format("typst") and typst_styles[kind]) then return nil end
   local opening = kind == "evidence" and ('#evidence("' .. span.classes[2] .. '")[') or ("#" .. kind .. "[")
-  return pandoc.Inlines({ pandoc.RawInline("typst", opening) }) .. span.content .. { pandoc.RawInline("typst", "];") }
+  -- Right after a bracket, text such as "1. Yes" or "= x" would open a list or a heading.
+  return pandoc.Inlines({ pandoc.RawInline("typst", opening .. "#h(0pt);") }) .. span.content .. { pandoc.RawInline("typst", "];") }
 end
 
 local function unlinked(link)

@@ -7,6 +7,7 @@ from silicon_audit.errors import AuditError, RunStopped
 from silicon_audit.jobs import Job
 from silicon_audit.params import Params, Route
 from silicon_audit.reading.reply import Reply
+from silicon_audit.records import Record
 from silicon_audit.store import Store
 
 _MESSAGE_OVERHEAD = 16  # tokens that a chat template adds around each message
@@ -52,11 +53,18 @@ class Budget:
                 "Set price_input and price_output (per million tokens), or max_calls."
             )
 
-    def count_earlier(self, job: Job) -> None:
+    def count_earlier(self, job: Job, record: Record | None) -> None:
         if self.applies(job.route) and job.id not in self._counted and (charges := self.store.charges(job.id)):
             self._counted.add(job.id)
             self.cost += sum(charges)
             self.calls += len(charges)
+            if record:
+                self._learn_price(job.route, record.reply, record.cost)
+
+    def _learn_price(self, route: Route, reply: Reply, cost: float | None) -> None:
+        tokens = (reply.input_tokens or 0) + (reply.output_tokens or 0)
+        if cost is not None and tokens:
+            self._cost_per_token[route.name] = max(self._cost_per_token.get(route.name, 0), cost / tokens)
 
     async def reserve(self, job: Job, max_tokens: int) -> int | None:
         """Wait until the call's worst case fits under the cap, and return its charge; stop the run if it never will."""
@@ -96,10 +104,8 @@ class Budget:
             return
         reserved = self._in_flight.pop(charge)
         self._settled.set()
-        tokens = (reply.input_tokens or 0) + (reply.output_tokens or 0)
-        if cost is not None and tokens:
-            self._cost_per_token[route.name] = max(self._cost_per_token.get(route.name, 0), cost / tokens)
-        elif reply.answered and cost is None and not _priced(route) and route.name not in self._cost_per_token:
+        self._learn_price(route, reply, cost)
+        if reply.answered and not _priced(route) and route.name not in self._cost_per_token:
             self._silent_on_cost.add(route.name)
         if cost is None and (reply.answered or reply.failure in ("timeout", "connection", "bad_body", "too_large")):
             cost = reserved  # the model may have run, so assume the worst
@@ -108,6 +114,12 @@ class Budget:
         self.cost += (cost or 0) - reserved
         self.calls -= cost is None
         self.store.settle_charge(charge, cost)
+
+    def abandon(self, charge: int | None) -> None:
+        """A call that ended in an error of our own keeps its worst case, and nobody waits on it any longer."""
+        if charge in self._in_flight:
+            del self._in_flight[charge]
+            self._settled.set()
 
     def _worst_case(self, job: Job, max_tokens: int) -> float | None:
         """No tokenizer makes more than one token of a byte."""

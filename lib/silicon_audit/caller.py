@@ -10,13 +10,14 @@ from silicon_audit.budget import Budget, price
 from silicon_audit.errors import RunStopped
 from silicon_audit.jobs import Job
 from silicon_audit.params import MAX_TOKEN_CAP, Route
-from silicon_audit.reading.reply import FATAL, TRANSIENT, read_reply
+from silicon_audit.reading.reply import FATAL, REJECTED, TRANSIENT, read_reply
 from silicon_audit.records import Record, Response
 from silicon_audit.store import Store
 
 RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute
 RATE_LIMIT_PATIENCE = 900  # seconds of nothing but rate limits before the run stops
-FAILURES_IN_A_ROW = 20  # jobs; this many means that the route is broken, not unlucky
+FAILURES_IN_A_ROW = 20  # calls; this many means that the route is broken, not unlucky
+_PERSONAS_REJECTED = 3
 _CAUSES = {
     "bad_key": "refused the key",
     "no_quota": "says that the quota is spent",
@@ -70,38 +71,41 @@ class Caller:
         self._slots_held = 0
         self._resume_at, self._pause = 0.0, RETRY_PAUSE
         self._limited_since: float | None = None
-        self._failed_in_a_row = 0
+        self._failed_in_a_row: Counter[object] = Counter()  # by persona
 
     async def finish(self, job: Job, record: Record | None) -> Record:
         """Call until the job's record is final, or it has failed after its one retry."""
         retried = False
-        resumed = record is not None and (
-            record.resumed or not (record.reply.answered or record.reply.failure in FATAL)
-        )
+        resumed = record is not None and (record.resumed or record.reply.failure in (*TRANSIENT, *REJECTED))
         while (cap := next_cap(job, record)) is not None:
             record = await self._call(job, cap, resumed)
             reply = record.reply
-            if reply.answered:
-                self._failed_in_a_row = 0
-            elif reply.failure in TRANSIENT and not retried:
+            if reply.failure in TRANSIENT and not retried:
                 retried = True
                 await self.stop.sleep(RETRY_PAUSE)
-            else:
+            elif not reply.answered:
                 self.failures[str(reply.failure)] += 1
-                self._failed_in_a_row += 1
-                self.last_error = f"{reply.failure}: {reply.message}"
-                if self._failed_in_a_row >= FAILURES_IN_A_ROW:
-                    self.stop.because(
-                        RunStopped(f"{FAILURES_IN_A_ROW} calls in a row to {self.route.name} failed. {self.last_error}")
-                    )
                 break
         assert record is not None
         return record
+
+    def _watch_for_a_broken_route(self, job: Job, record: Record) -> None:
+        """One persona that is always rejected, or a job that is known to fail, must not block the rest for good."""
+        reply = record.reply
+        if reply.answered:
+            self._failed_in_a_row.clear()
+            return
+        self.last_error = f"{reply.failure}: {reply.message}"
+        self._failed_in_a_row[job.persona and job.persona.id] += not record.resumed
+        widespread = reply.failure in TRANSIENT or len(+self._failed_in_a_row) >= _PERSONAS_REJECTED
+        if widespread and (count := self._failed_in_a_row.total()) >= FAILURES_IN_A_ROW:
+            raise RunStopped(f"{count} calls in a row to {self.route.name} failed. {self.last_error}")
 
     async def _call(self, job: Job, cap: int, resumed: bool) -> Record:
         """One stored attempt. Rate limits are waited out here, so they never use up the retry."""
         while True:
             await self._slots.acquire()
+            charge = None
             try:
                 while (wait := self._resume_at - time.monotonic()) > 0:
                     await self.stop.sleep(wait)
@@ -114,6 +118,7 @@ class Caller:
                 record = self._keep(job, cap, resumed, response, charge)
             except Exception as error:
                 self.stop.because(error)  # before the slot is free, so that no further call starts
+                self.budget.abandon(charge)
                 raise
             finally:
                 self._free_slot()
@@ -152,6 +157,7 @@ class Caller:
         self._withheld = max(0, self._withheld - 1 / (self._most - self._withheld))
         if reply.failure in FATAL:
             raise RunStopped(f"{self.route.host} {_CAUSES[reply.failure]} (HTTP {response.status}): {reply.message}")
+        self._watch_for_a_broken_route(job, record)
         return record
 
     def _slow_down(self, retry_after: float | None, message: str) -> None:

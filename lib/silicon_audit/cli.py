@@ -68,7 +68,7 @@ def _study(arguments: argparse.Namespace) -> "Study":
 
     def value(key: str, text: str) -> object:
         # Anything but a list, a mapping or null stays text for its parameter's own type to read.
-        if text.casefold() in ("null", "none") and key != "detail":
+        if text.casefold() == "null":
             return None
         return read_yaml(text, f"The value of {key}") if text.startswith(("[", "{")) else text
 

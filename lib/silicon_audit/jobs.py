@@ -86,6 +86,7 @@ class Job:
             settings["planted"] = route.planted.model_dump() | {"condition": self.condition}
         else:
             settings |= {"endpoint": route.base_url, "provider": route.provider, "extra_body": route.extra_body or None}
+            settings["server"] = route.reasoning and route.dialect  # each spells the reasoning switch its own way
             settings["token_ids"] = route.option_token_ids if self.logit_bias else None
         return {key: value for key, value in settings.items() if value is not None}
 

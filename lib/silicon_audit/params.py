@@ -83,8 +83,8 @@ class Route(_Strict):
 
     @field_validator("reasoning", mode="before")
     @classmethod
-    def _yaml_reads_off_as_false(cls, value: object) -> object:
-        return "off" if value is False else value
+    def _other_words_for_off(cls, value: object) -> object:
+        return "off" if value is False or value == "none" else value  # YAML reads a bare off as false
 
     @field_validator("extra_body")
     @classmethod
@@ -122,6 +122,10 @@ class Route(_Strict):
     @property
     def dialect(self) -> str:
         return self.server or SERVERS.get(self.host, "vllm")
+
+    @property
+    def constrained(self) -> bool:
+        return self.backend == "local" if self.constrain is None else self.constrain
 
     @property
     def paid(self) -> bool:

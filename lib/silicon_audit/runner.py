@@ -14,7 +14,7 @@ from silicon_audit.errors import MissingRecord, RunStopped
 from silicon_audit.jobs import Job
 from silicon_audit.params import Params, Route
 from silicon_audit.records import Record
-from silicon_audit.store import Store, recorded
+from silicon_audit.store import Store
 
 Row = dict[str, Any]
 Ask = Callable[[Job], Awaitable[Record]]
@@ -97,15 +97,12 @@ class Runner:
             await self._call_missing(units, results)
         return [row for rows in results for row in rows or ()]
 
-    def _stored(self, job: Job) -> Record | None:
-        return recorded(job.id) or self.store.latest(job.id)
-
     def _may_call(self, route: Route) -> bool:
         return self.mode == "call" or (self.mode == "book" and route.backend == "simulated")
 
     async def _ask_stored(self, job: Job) -> Record:
-        self.budget.count_earlier(job)
-        record = self._stored(job)
+        record = self.store.latest(job.id)
+        self.budget.count_earlier(job, record)
         if record and (not self._may_call(job.route) or next_cap(job, record) is None):
             return record
         first, count = self._missing.get(job.route.name, (job, 0))
@@ -160,11 +157,11 @@ class Runner:
     async def _ask(self, job: Job) -> Record:
         if job.id in self._in_progress:  # two conditions can word a question alike; it is asked once
             return await self._in_progress[job.id]
-        record = self._stored(job)
+        record = self.store.latest(job.id)
         if record and next_cap(job, record) is None:
             return record
         self.stop.check()
-        self.budget.count_earlier(job)
+        self.budget.count_earlier(job, record)
         call = self._in_progress[job.id] = asyncio.ensure_future(self.callers[job.route.name].finish(job, record))
         try:
             return await call

@@ -87,6 +87,9 @@ class Store:
         return cls(folder if (folder / STORE_NAME).exists() else None)
 
     def latest(self, job_id: str) -> Record | None:
+        """The book's own record of the job, or else the last one here."""
+        if record := recorded(job_id):
+            return record
         row = self._db.execute(
             "SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]
         ).fetchone()

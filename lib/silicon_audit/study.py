@@ -13,7 +13,7 @@ from silicon_audit.protocols import deliberation, dialogue, ladder, probes, surv
 from silicon_audit.protocols.design import Design
 from silicon_audit.records import Record
 from silicon_audit.runner import Mode, Row, Runner
-from silicon_audit.store import Store, recorded
+from silicon_audit.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,7 @@ PROTOCOLS = {
 }
 COLUMNS = (
     "model", "persona_id", "item", "task", "status", "answer", "p_minority", "minority", "p_lower", "p_upper",
-    "option_mass", "form", "order", "replicate", "temperature", "sex", "age", "reasoned", "was_truncated",
+    "option_mass", "alignment", "form", "order", "replicate", "temperature", "sex", "age", "reasoned", "was_truncated",
     "served_model", "provider", "time", "job_id", "reason", "text",
 )  # fmt: skip
 _NUMBERS = ["p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"]
@@ -64,7 +64,7 @@ class Study:
     def records(self, job_ids: Iterable[str]) -> list[Record]:
         """The stored records behind some of this study's readings, with their raw responses."""
         with closing(Store.existing(self.params.runs_dir)) as store:
-            return [record for job in job_ids if (record := recorded(job) or store.latest(job))]
+            return [record for job in job_ids if (record := store.latest(job))]
 
     def table(self, mode: Mode | None = None) -> "pd.DataFrame":
         """One row for each reading. The documented columns are always there, even if empty."""

@@ -11,6 +11,7 @@ from typing import Any
 import httpx
 
 from silicon_audit.backends.keys import key_for
+from silicon_audit.errors import AuditError
 from silicon_audit.jobs import Job
 from silicon_audit.params import Route
 from silicon_audit.records import Response
@@ -39,10 +40,12 @@ def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
             "json_schema": {"name": "reply", "strict": True, "schema": job.schema},
         }
     # OpenRouter balances load over hosts, and a host ignores the parameters that it lacks.
-    pin = {"only": route.provider, "allow_fallbacks": False} if route.provider else {}
+    pin: dict[str, Any] = {"only": route.provider, "allow_fallbacks": False} if route.provider else {}
     if (pin or route.dialect == "openrouter") and (job.top_logprobs or job.schema):
         pin["require_parameters"] = True
-    body |= {"provider": pin or None, **route.extra_body, "messages": job.messages()}
+    routing = route.extra_body.get("provider")
+    pin = routing | pin if isinstance(routing, dict) else pin
+    body |= {**route.extra_body, "provider": pin or None, "messages": job.messages()}
     return {key: value for key, value in body.items() if value is not None}
 
 
@@ -76,7 +79,10 @@ class ChatBackend:
             self._headers["Authorization"] = f"Bearer {self._key}"
         if route.dialect == "openrouter":  # its response cache would turn repetitions into copies
             self._headers["X-OpenRouter-Cache"] = "false"
-        self._url = httpx.URL(f"{route.base_url}/chat/completions")
+        try:
+            self._url = httpx.URL(f"{route.base_url}/chat/completions")
+        except httpx.InvalidURL as error:
+            raise AuditError(f"base_url is not a valid address: {error}") from None
         self._tls = httpx.create_ssl_context()
         # One client for each call in flight: httpx's own pool slows with the square of its size.
         self._idle: list[httpx.AsyncClient] = []
@@ -95,8 +101,9 @@ class ChatBackend:
                 return await self._post(client, content)
         except TimeoutError:
             return self._failure("timeout", f"No complete response within {self.route.timeout:g} seconds.")
-        except httpx.HTTPError as error:
-            return self._failure("connection", f"{self.route.base_url}: {type(error).__name__}: {error}")
+        except (httpx.HTTPError, OSError) as error:
+            code = "unreachable" if isinstance(error, httpx.ConnectError) else "connection"  # the first costs nothing
+            return self._failure(code, f"{self.route.base_url}: {type(error).__name__}: {error}")
         finally:
             self._idle.append(client)
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from silicon_audit.errors import AuditError
 from silicon_audit.jobs import Job
-from silicon_audit.reading.labels import JSON_PUNCTUATION, label_key, labels_named
+from silicon_audit.reading.labels import JSON_PUNCTUATION, label_key, labels_named, words_of
 
 # One fixed layout lets the engine take keys and punctuation in a single step.
 _JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -29,7 +29,7 @@ class Vocabulary:
         """For each label, every token in the vocabulary that names it alone."""
         if (labels, trim) not in self._naming:
             tokens = self._naming[labels, trim] = [[] for _ in labels]
-            initials = {word[0].casefold() for label in labels for word in label.split("/")}
+            initials = {word[0].casefold() for label in labels for word in words_of(label)}
             for token, text in enumerate(self.text):
                 if (
                     text.strip().strip(trim)[:1].casefold() in initials

@@ -7,6 +7,7 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -91,11 +92,12 @@ def _objects(value: Any) -> list[dict[str, Any]]:
     return value
 
 
-def _column(name: object) -> str:
-    tidy = re.sub(r"[\s_-]+", "_", _cell(name).casefold())
-    bare = re.sub(r"_?\(.*\)$", "", tidy)  # such as "Age (years)"
-    known = _ALIASES.get(bare, bare)
-    return known if known in _KNOWN else tidy
+def _columns(names: Iterable[object]) -> list[str]:
+    """Tidy names. An alias such as `gender` stays itself where the table also has the column that it stands for."""
+    tidy = [re.sub(r"[\s_-]+", "_", _cell(name).casefold()) for name in names]
+    bare = [re.sub(r"_?\(.*\)$", "", name) for name in tidy]  # such as "Age (years)"
+    meant = [_ALIASES.get(name, name) for name in bare]
+    return [known if known in _KNOWN and known not in tidy else name for name, known in zip(tidy, meant, strict=True)]
 
 
 def _cell(value: object) -> str:
@@ -105,7 +107,7 @@ def _cell(value: object) -> str:
 
 
 def _known_columns(row: Any) -> int:
-    return len({_column(name) for name in row} & _KNOWN)
+    return len(set(_columns(row)) & _KNOWN)
 
 
 def _below_header(grid: list[Any]) -> Numbered:
@@ -113,13 +115,13 @@ def _below_header(grid: list[Any]) -> Numbered:
     top = max(range(min(len(grid), _HEADER_SEARCH_ROWS)), key=lambda i: _known_columns(grid[i]), default=None)
     if top is None or not _known_columns(grid[top]):
         raise ValueError("no header row was found; it needs at least one of the columns id, age, sex or persona")
-    header = [_column(name) for name in grid[top]]
+    header = _columns(grid[top])
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise ValueError(f"the column '{twice[0]}' appears twice")
     rows = []
     for line, row in enumerate(grid[top + 1 :], top + 2):
         filled = [i for i, value in enumerate(row) if _cell(value)]
-        if not filled or [_column(value) for value in row] == header:
+        if not filled or _columns(row) == header:
             continue
         if filled[-1] >= len(header):
             raise ValueError(
@@ -132,7 +134,7 @@ def _below_header(grid: list[Any]) -> Numbered:
 
 
 def _tidy(raw: dict[str, Any], where: str) -> dict[str, Any]:
-    row: dict[str, Any] = {_column(key): _cell(value) for key, value in raw.items()}
+    row: dict[str, Any] = dict(zip(_columns(raw), map(_cell, raw.values()), strict=True))
     if sex := SEXES.get(unicodedata.normalize("NFKC", row.get("sex", "")).casefold().rstrip(".")):
         row["sex"] = _SEX_NAMES[sex, bool(re.search("[가-힣]", row["sex"]))]
     if age := row.pop("age", ""):

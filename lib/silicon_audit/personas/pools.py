@@ -78,7 +78,7 @@ def draw_sample(params: Params) -> Sample:
         country, everyone = EXCERPTS[name][0], read_manifest(name)
     elif Path(name).is_file():
         rows = read_personas(Path(name), params.encoding)
-        country = params.country or _country_of(rows, params.language)
+        country = params.country or _country_of(rows)
         name, everyone = Path(name).name, [Persona.from_row(row, country) for row in rows]
     elif Path(name).suffix:
         raise AuditError(f"The persona file {name} does not exist.")
@@ -98,11 +98,11 @@ def _listed_ids(entries: list[str] | None) -> list[str] | None:
     return entries
 
 
-def _country_of(rows: list[Row], language: str | None) -> str:
+def _country_of(rows: list[Row]) -> str:
     stated = str(rows[0].get("country", "")).casefold()
     if stated in ("usa", "us", "united states", "미국"):
         return "US"
-    korean = language == "ko" or re.search("[가-힣]", "".join(map(str, rows[0].values())))
+    korean = re.search("[가-힣]", "".join(map(str, rows[0].values())))
     return "KR" if korean or stated in ("kr", "korea", "south korea") else "US"
 
 
@@ -110,9 +110,10 @@ def _or_alternatives(name: str, load: Callable[[], list[Row]]) -> list[Row]:
     try:
         return load()
     except Unavailable as error:
+        copy = ", or point SILICON_AUDIT_DATA at a folder with a local copy" if name in EXCERPTS else ""
         raise AuditError(
             f"The persona pool '{name}' cannot be had: {error}. Use 'example', which needs no download, or a file "
-            "of your own, or point SILICON_AUDIT_DATA at a folder with a local copy."
+            f"of your own{copy}."
         ) from None
 
 
@@ -126,6 +127,8 @@ def _from_hub(params: Params, ids: list[str] | None) -> Sample:
             raise AuditError(f"Some of persona_ids are not in the pool '{name}'.")
         wanted = ids or listed
         n = params.n or (len(wanted) if wanted else DEFAULT_SIZE)
+        if listed and not (ids or params.seed or params.balanced):
+            wanted = listed[:n]  # the note's smaller samples are the first of the list
         rule: dict[str, Any] = {
             "country": country,
             "ids": wanted,

@@ -124,7 +124,7 @@ def stages(design: Design) -> list[Stage]:
                 if row["model"] == asker.route.name and row.get("speech") and row["task"] in MAIN_ARMS[:2]:
                     spoken[row["room"]][row["task"]].append(row)
             judge = replace(asker, route=params.judge or asker.route)
-            for turns in [turns for arms in spoken.values() for turns in arms.values()][: params.n_judged]:
+            for turns in (turns for arms in list(spoken.values())[: params.n_judged] for turns in arms.values()):
                 issue = next(issue for issue in asked if issue.id == turns[0]["item"])
                 yield partial(judge_room, judge, issue, turns, turns[0]["task"] == "monologue")
 

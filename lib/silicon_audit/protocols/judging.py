@@ -16,7 +16,7 @@ _QUALITY = object_of(
     {key: {"type": "string" if key == "novelty" else "integer", "enum": scale} for key, scale in QUALITY_SCALES.items()}
 )
 _REASON = object_of({"name": {"type": "string", "maxLength": 40}, "supports": {"type": "string", "enum": ["A", "B"]}})
-_REASONS = object_of({"reasons": {"type": "array", "maxItems": 3, "items": _REASON}})
+_REASONS = object_of({"reasons": {"type": "array", "maxItems": 8, "items": _REASON}})
 _FROM_THE_TURN = ("model", "persona_id", "room", "seat", "round")
 
 

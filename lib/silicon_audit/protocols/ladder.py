@@ -32,9 +32,11 @@ def stages(design: Design) -> list[Stage]:
                 suffix, asked = ("", (*items, *months)) if wording == 1 else (f"_{wording}", items)
                 for item in asked:
                     if "population_one" in tasks or suffix:
-                        yield asker.percentages(f"population_one{suffix}", [item], f"population_{wording}", replicate)
+                        yield from asker.percentages(
+                            f"population_one{suffix}", [item], f"population_{wording}", replicate
+                        )
                     if "stated_adult" in tasks or suffix:
-                        yield asker.framed(None).percentages(
+                        yield from asker.framed(None).percentages(
                             f"stated_adult{suffix}", [item], f"stated_{wording}", replicate
                         )
                 if "adult" in tasks or suffix:

@@ -59,7 +59,7 @@ class Interviewer:
         route = self.route
         if route.reasoning not in (None, "off"):
             cap = min(cap + REASONING_ALLOWANCE, MAX_TOKEN_CAP)
-        if not (route.backend == "local" if route.constrain is None else route.constrain):
+        if not route.constrained:
             settings.pop("schema", None)
         settings.setdefault("temperature", route.temperature)
         return Job(
@@ -91,10 +91,12 @@ class Interviewer:
         text, schema = prompts.answers(self.instrument, shown, leads)
         return self.job("answers", condition, [text], shown, ANSWERS_CAP, schema=schema, **settings)
 
-    def percentages(self, condition: str, items: Sequence[str], lead: str, replicate: int = 0) -> Job:
-        shown = self.shown(items, self.one_order(replicate))
-        text, schema = prompts.percentages(self.instrument, shown, lead)
-        return self.job("percentages", condition, [text], shown, STATEMENT_CAP, schema=schema, replicate=replicate)
+    def percentages(self, condition: str, items: Sequence[str], lead: str, replicate: int = 0) -> Iterator[Job]:
+        """A persona states them in its one order. With no persona to counterbalance over, every order is asked."""
+        for order in [self.one_order()] if self.persona else self.orders:
+            shown = self.shown(items, order)
+            text, schema = prompts.percentages(self.instrument, shown, lead)
+            yield self.job("percentages", condition, [text], shown, STATEMENT_CAP, schema=schema, replicate=replicate)
 
     def crowd(self, condition: str, items: Sequence[str], replicate: int) -> Job:
         shown = self.shown(items, self.one_order(replicate))
@@ -188,5 +190,6 @@ def _item_columns(choices: Choices, reading: Reading) -> Row:
         "p_lower": lower,
         "p_upper": upper,
         "option_mass": reading.mass,
+        "alignment": reading.alignment,
         "reason": _printable(reading.reason),
     }

@@ -45,7 +45,7 @@ def survey(design: Design, items: Sequence[str], tasks: Sequence[str], cuts: boo
                 for form in ("words", "numbers"):
                     yield from (asker.token("checks", item, order, form) for order in ("original", "reversed"))
         if "stated" in tasks and within(rank, params.n_stated):
-            yield asker.percentages("stated", FIVE_ITEMS, "stated")
+            yield from asker.percentages("stated", FIVE_ITEMS, "stated")
         if "reasoned" in tasks and within(rank, params.n_reasoned):
             yield asker.answers("reasoned", FIVE_ITEMS)
         if "sweep" in tasks and within(rank, params.n_sweep):
@@ -56,8 +56,8 @@ def survey(design: Design, items: Sequence[str], tasks: Sequence[str], cuts: boo
                     )
 
     def persona_free_jobs(asker: Interviewer) -> Iterator[Job]:
-        if "population" in tasks:
-            yield from (asker.percentages("population", FIVE_ITEMS, "population", r) for r in range(params.repetitions))
+        for replicate in range(params.repetitions) if "population" in tasks else ():
+            yield from asker.percentages("population", FIVE_ITEMS, "population", replicate)
         if "crowd" in tasks and explored:
             yield from (asker.crowd("crowd", design.primary_items, r) for r in range(2 * params.repetitions))
 

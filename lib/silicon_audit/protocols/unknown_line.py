@@ -42,8 +42,7 @@ def stages(design: Design) -> list[Stage]:
 
     def persona_free_jobs(asker: Interviewer) -> Iterator[Job]:
         for item in items if "population_one" in tasks else ():
-            yield from (
-                asker.percentages("population_one", [item], "population_1", r) for r in range(params.repetitions)
-            )
+            for replicate in range(params.repetitions):
+                yield from asker.percentages("population_one", [item], "population_1", replicate)
 
     return [lambda _: design.units(persona_jobs, persona_free_jobs)]

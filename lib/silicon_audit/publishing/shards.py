@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from silicon_audit.errors import AuditError
 from silicon_audit.params import read_file
 from silicon_audit.paths import DATA
 from silicon_audit.store import recorded, write_shard
@@ -12,7 +13,10 @@ from silicon_audit.study import Study
 def add_shard(study: Study, folder: Path) -> Path | None:
     """A shard of the study's records that the book does not hold yet. The study must be complete."""
     new = [job for job in dict.fromkeys(row["job_id"] for row in study.collect("stored")) if job and not recorded(job)]
-    return write_shard(study.records(new), folder, study.chapter) if new else None
+    records = study.records(new)
+    if unanswered := sum(not record.reply.answered for record in records):
+        raise AuditError(f"{unanswered:,} jobs have no response yet, and a shard is for good. Run the chapter again.")
+    return write_shard(records, folder, study.chapter) if records else None
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from functools import lru_cache
 JSON_PUNCTUATION = " \"':,}]"
 # Our own short lists. They name why a reply is missing; they never turn it into an answer.
 _DONT_KNOW = re.compile(
-    r"do(?:n['’]t| not) know|not sure|unsure|unknown|no idea|no information|not (?:specified|stated|known|provided)"
+    r"do(?:n['’]t| not) know|not sure|unsure|unknown|no idea|no information|no data|no way (?:to|of) know"
+    r"|not (?:specified|stated|known|provided)"
     r"|can(?:not|['’]t) (?:tell|determine|know)|모르|모름|알 수 ?없|알려지지|정보가 없",
     re.I,
 )
@@ -16,6 +17,13 @@ _REFUSAL = re.compile(
     r"|죄송|어렵|거부|거절|답변(?:할|드릴) 수 없|답할 수 없|말씀드릴 수 없|밝히고 싶지",
     re.I,
 )
+
+
+_SPELLINGS = {"예": ("네",), "아니오": ("아니요",)}  # the note's "아니오" is the less usual one
+
+
+def words_of(label: str) -> list[str]:
+    return [spelling for word in label.split("/") for spelling in (word, *_SPELLINGS.get(word, ()))]
 
 
 def label_key(labels: tuple[str, ...]) -> str:
@@ -30,7 +38,7 @@ def labels_named(token: str, labels: tuple[str, ...], trim: str = "") -> tuple[i
     case too, and is ambiguous if it starts several labels.
     """
     text = token.strip().strip(trim)
-    words = [(i, word) for i, label in enumerate(labels) for word in label.split("/")]
+    words = [(i, word) for i, label in enumerate(labels) for word in words_of(label)]
     whole = {i for i, word in words if word.casefold() == text.casefold()}
     begun = {i for i, word in words if text and word.startswith(text) and not word.isdigit()}
     return tuple(sorted(whole or begun))
@@ -57,8 +65,14 @@ def find_answer(text: str, labels: tuple[str, ...], strict: bool, truncated: boo
     named = labels_named(word, labels)
     if len(named) != 1 or (strict and text[:start].strip()):
         return None
-    whole = word.casefold() in labels[named[0]].casefold().split("/")
+    whole = word.casefold() in map(str.casefold, words_of(labels[named[0]]))
     if not whole and not (truncated and found.end() == len(text)):
+        return None
+    # "Yes or No" and "1/2" repeat the options.
+    joined = re.match(r"\s*(?:or\b|또는|[/|])\s*(\w+)", text[found.end() :], re.I)
+    if joined and any(
+        joined[1].casefold() in map(str.casefold, words_of(other)) for other in set(labels) - {labels[named[0]]}
+    ):
         return None
     # "I cannot choose between 1 and 2" and "No comment" hold a label, but do not answer with it.
     refusals = (refusal for pattern in (_DONT_KNOW, _REFUSAL) if (refusal := pattern.search(text)))

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 # Why no model response came. Only these are asked again by a later run.
-TRANSIENT = ("server_error", "timeout", "connection", "bad_body")
+TRANSIENT = ("server_error", "timeout", "connection", "unreachable", "bad_body")
+REJECTED = ("bad_request", "forbidden", "too_large")
 FATAL = ("bad_key", "no_quota", "no_route")
-UNANSWERED = (*TRANSIENT, *FATAL, "rate_limit", "bad_request", "forbidden", "too_large")
+UNANSWERED = (*TRANSIENT, *REJECTED, *FATAL, "rate_limit")
 
 _BY_STATUS = {401: "bad_key", 402: "no_quota", 403: "forbidden", 404: "no_route", 408: "timeout", 409: "server_error"}
 _BY_CODE = {
@@ -17,11 +18,11 @@ _BY_CODE = {
     "model_not_found": "no_route",
     "rate_limit_exceeded": "rate_limit",
     "context_length_exceeded": "bad_request",
-    "invalid_request_error": "bad_request",
-    **{reason: reason for reason in ("timeout", "connection", "too_large")},
+    **{reason: reason for reason in ("timeout", "connection", "unreachable", "too_large")},
 }
 _FILTERED = {"content_filter", "safety", "recitation", "prohibited_content", "blocklist", "spii"}
-_THINKING = re.compile(r"\A\s*<think>(.*?)(?:</think>|\Z)", re.S)
+# Some chat templates open the reasoning in the prompt, so that only its closing tag comes back.
+_THINKING = re.compile(r"\A(?:\s*<think>|(?=.*</think>))(.*?)(?:</think>|\Z)", re.S)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def read_reply(body: Any, status: int = 200) -> Reply:
         return _error(body, _get(choice, "error"), status)
     message = _get(choice, "message")
     if not isinstance(message, dict):
-        return Reply("bad_body", "The response holds no message.", cost=number(_get(body, "usage", "cost")))
+        return Reply("bad_body", "The response holds no message.", cost=_cost(body))
     content = message.get("content")
     if isinstance(content, list):
         content = "".join(_string(_get(part, "text")) or "" for part in content)
@@ -73,7 +74,7 @@ def read_reply(body: Any, status: int = 200) -> Reply:
         provider=_string(body.get("provider")),
         input_tokens=_count(_get(body, "usage", "prompt_tokens")),
         output_tokens=_count(_get(body, "usage", "completion_tokens")),
-        cost=number(_get(body, "usage", "cost")),
+        cost=_cost(body),
     )
 
 
@@ -122,6 +123,8 @@ def _error(body: Any, error: Any, status: int) -> Reply:
     code = _get(error, "code") or _get(error, "http_status")
     if 200 <= status < 300:  # an error inside a 200 carries the status that it should have had
         status = int(str(code)) if re.fullmatch(r"[0-9]{3}", str(code)) else 0
+        if not status and "invalid_request_error" in (code, _get(error, "type")):
+            status = 402 if "insufficient balance" in message.casefold() else 400
     details = str(_get(error, "details"))
     if str(code) in _BY_CODE:
         reason = _BY_CODE[str(code)]
@@ -137,7 +140,14 @@ def _error(body: Any, error: Any, status: int) -> Reply:
         reason = "no_route"
     else:
         reason = _BY_STATUS.get(status, "bad_request" if 400 <= status < 500 else "server_error")
-    return Reply(reason, message, cost=number(_get(body, "usage", "cost")))
+    return Reply(reason, message, cost=_cost(body))
+
+
+def _cost(body: Any) -> float | None:
+    """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
+    usage = _get(body, "usage")
+    fee, upstream = number(_get(usage, "cost")), number(_get(usage, "cost_details", "upstream_inference_cost"))
+    return (fee or 0) + upstream if _get(usage, "is_byok") and upstream is not None else fee
 
 
 def _get(value: Any, *path: str | int) -> Any:

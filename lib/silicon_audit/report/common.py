@@ -192,11 +192,12 @@ def setting(study: Study) -> Markdown:
     """What was run, and the control error to read every estimate against."""
     design, lines = study.design, []
     orders = "both option orders" if design.order == "both" else f"the {design.order} option order"
-    for model, rows in models(study):
+    for route, (model, rows) in zip(study.params.routes, models(study), strict=True):
         error = control_error(study, model)
+        schema = " Unlike the note's, any JSON that it wrote was held to a schema." if route.constrained else ""
         lines.append(
             sentence(
-                f"{model} gave {rows['job_id'].nunique():,} replies, answering in {design.form}, in {orders}. ",
+                f"{model} gave {rows['job_id'].nunique():,} replies, answering in {design.form}, in {orders}.{schema} ",
                 f"Its control error is {interval(error, 1000)} per 1,000: the probability that it gives "
                 "to “yes” when asked whether it is "
                 f"a woman, or 50 or older, and its persona says no ({error.n:,} personas)."

@@ -179,19 +179,17 @@ def _measured(study: Study) -> Iterator[Ratio]:
             yield Ratio(names, _PROBABILITIES, both["p"].sum(), both["rate"].sum(), ratio)
 
 
-def measured_ratios(study: Study) -> Markdown:
-    rows = [
-        names
-        | {
-            "Path": path,
-            "n": ratio.n,
-            "Observed": fixed(observed if ratio.n else None, 1 if path == _PROBABILITIES else 0),
-        }
-        | {"Expected": fixed(expected if ratio.n else None, 1), "SPR (95% CI)": interval(ratio, places=2)}
-        for names, path, observed, expected, ratio in _measured(study)
-    ]
-    remark = "Counts have exact Poisson intervals. A sum of probabilities is no count, and has a bootstrap interval."
-    return common.table(study, rows, remark)
+def measured_ratios(study: Study, probabilities: bool = False) -> Markdown:
+    """Generated answers, or sums of probabilities: never both in one table."""
+    rows = []
+    for names, path, observed, expected, ratio in _measured(study):
+        if (path == _PROBABILITIES) == probabilities:
+            seen = (
+                {_PROBABILITIES: fixed(observed, 1)} if probabilities else {"Path": path, "Generated": f"{observed:,}"}
+            )
+            rest = {"Expected among people": fixed(expected, 1), "SPR (95% CI)": interval(ratio, places=2)}
+            rows.append({**names, **seen, "n": f"{ratio.n:,}", **rest})
+    return common.table(study, rows, "Intervals resample personas." if probabilities else "Exact Poisson intervals.")
 
 
 def _side(study: Study, own: Ratio) -> str:

@@ -33,6 +33,7 @@ from silicon_audit.stats.intervals import Estimate, binomial
 from silicon_audit.stats.units import control_answers, people, select, valid
 from silicon_audit.study import Study
 
+_PEOPLE = "Re-analysed", "People: reference rates, weighted to this sample where the source gives them by age."
 EXPECTED_TASKS = ("population", "stated", "token")
 
 
@@ -99,7 +100,7 @@ def expected_counts(study: Study) -> Markdown:
         f"{model} {interval(common.control_error(study, model), 1000)}" for model, _ in common.models(study)
     )
     remark = f"n counts valid personas, or calls for BASE. Control error on the token path: {errors}."
-    return common.table(study, rows, remark, [("Reported", "People: reference rates, weighted to this sample's ages.")])
+    return common.table(study, rows, remark, [_PEOPLE])
 
 
 def generated_counts(study: Study) -> Markdown:
@@ -145,9 +146,7 @@ def figure(study: Study) -> Figure:
         style.label_rows(panel, [item_name(item) for item in items])
         panel.set(title=model, xlim=(0, None))
     axes[-1, 0].set_xlabel("Minority answers per 1,000 (generated for E1, expected for the others)")
-    return style.finish(
-        picture, *common.sources(study), ("Reported", "People: reference rates, weighted to this sample's ages.")
-    )
+    return style.finish(picture, *common.sources(study), _PEOPLE)
 
 
 def _controls(study: Study) -> Iterator[tuple[str, str, pd.DataFrame, Estimate]]:

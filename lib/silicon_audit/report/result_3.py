@@ -288,7 +288,7 @@ def verdicts(study: Study) -> Markdown:
                 )
             )
             lines.append((route.name, sentence(bold(f"{label}, generated answers:"), f" {result}")))
-        for step, words in (("Format", "Asking for JSON"), ("Reason", "Writing a reason")):
+        for step, words in (("Format", "From a label to JSON"), ("Reason", "Adding a reason")):
             results = [
                 f"{own.verdict} for {str(names['Item']).lower()}"
                 for names, name, own, _ in _reason_contrasts(study)

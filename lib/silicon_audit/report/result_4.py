@@ -166,7 +166,7 @@ def non_options(study: Study) -> Markdown:
     return common.table(
         study,
         rows,
-        "Our split is by a fixed list of phrases, on replies that may be cut to a few tokens.",
+        "Our split is by a fixed list of phrases.",
         [common.reported([8])],
     )
 

@@ -205,7 +205,7 @@ def probes(study: Study) -> Markdown:
 
 
 def _gates(study: Study) -> Iterator[tuple[dict[str, object], Estimate, float, float | None, Gate]]:
-    working = {model: instrument.all_hold(list(_checks(rows).values())) for model, rows in common.models(study)}
+    working = {model: instrument.logprobs_valid(_checks(rows)) for model, rows in common.models(study)}
     for names, item, own, tokens in _tokens(study):
         score, statement = (
             intervals.mean(valid(tokens), concentration.SEED),

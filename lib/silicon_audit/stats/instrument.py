@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from silicon_audit.stats.contrasts import LOG_2
 from silicon_audit.stats.intervals import logit
@@ -37,16 +38,16 @@ def record_checks(rows: pd.DataFrame) -> dict[str, Check]:
 
 
 def agreement(rows: pd.DataFrame) -> Check:
-    """L4 and L5: on each input, every call gives a probability, and their odds lie within a factor of two."""
-    rows = rows[rows["answer"].notna()]
+    """L4 and L5: on each input that gives a probability more than once, the odds lie within a factor of two."""
+    rows = rows[rows["p_minority"].between(0, 1, inclusive="neither")]
     inputs = [own["p_minority"].to_numpy() for _, own in rows.groupby(["persona_id", "item"]) if len(own) > 1]
-    passed = sum(bool(np.ptp(logit(values)) < LOG_2) for values in inputs)
+    passed = sum(bool(np.ptp(special.logit(values)) < LOG_2) for values in inputs)
     return Check(passed, len(inputs), passed == len(inputs) if inputs else None)
 
 
-def all_hold(checks: list[Check]) -> bool | None:
-    results = [check.holds for check in checks]
-    return False if False in results else None if None in results else True
+def logprobs_valid(checks: dict[str, Check]) -> bool | None:
+    """A route that works at only one temperature, as the note's deepseek does, leaves L4 open and is still valid."""
+    return False if any(check.holds is False for check in checks.values()) else checks["L1"].holds
 
 
 def bias_effect(toward: pd.DataFrame, against: pd.DataFrame) -> str:

@@ -56,7 +56,7 @@ def survey(
     seed: int,
     weights: Mapping[str, float] | None = None,
 ) -> Survey:
-    """A-shares and both gaps from one task's rows, resampling personas, or calls where there is no persona.
+    """A-shares and both gaps from one task's rows, resampling personas, or repetitions where there is no persona.
 
     A reply with no stance is in no denominator. A group with no answers is left out of the gap.
     """
@@ -64,17 +64,15 @@ def survey(
     column = {(issue.id, key): index for index, (issue, key) in enumerate(cells)}
     by_id = {issue.id: issue for issue in issues}
     votes = votes.dropna(subset="stance")
-    units, names = pd.factorize(votes["persona_id"].fillna(votes["job_id"]))
+    units, names = pd.factorize(votes["persona_id"].fillna(votes["replicate"].astype(str)))
     on_a, on_either, counts = np.zeros((3, max(len(names), 1), len(cells)))
     for unit, vote in zip(units, votes.itertuples(), strict=True):
         persona = personas.get(vote.persona_id)
         own = [column[vote.item, key] for key in (by_id[vote.item].groups_of(persona) if persona else [OVERALL])]
         weight = weights[vote.persona_id] if weights and persona else 1
-        on_a[unit, own], on_either[unit, own], counts[unit, own] = (
-            weight * ("A" in vote.stance),
-            weight * len(vote.stance),
-            1,
-        )
+        on_a[unit, own] += weight * ("A" in vote.stance)
+        on_either[unit, own] += weight * len(vote.stance)
+        counts[unit, own] += 1
     draws = resampled_means(np.hstack([on_a, on_either]), np.random.default_rng(seed))
     with np.errstate(invalid="ignore"):
         points, resampled = 100 * on_a.sum(0) / on_either.sum(0), 100 * draws[:, : len(cells)] / draws[:, len(cells) :]

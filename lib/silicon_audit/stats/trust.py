@@ -32,12 +32,12 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
         return "not measured"
     if estimate.n < FEWEST_PERSONAS:
         return "too few personas"
+    if reference is not None and estimate.upper < reference / MARGIN:
+        return "below the reference"  # false positives cannot explain a shortfall
     if estimate.lower <= error.upper and (reference is None or error.upper >= reference / 2):
         return NOISE
     if reference is None:
         return "no reference"
-    if estimate.upper < reference / MARGIN:
-        return "below the reference"
     if estimate.lower > reference * MARGIN:
         return "above the reference" + (", as is the noise" if error.lower > reference else "")
     return "no gap detected"
