@@ -15,4 +15,4 @@ format:
   typst:
     papersize: a4
     font-paths: [_fonts]
-    include-in-header: theme/print.typ
+    include-before-body: theme/print.typ

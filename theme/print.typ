@@ -7,6 +7,8 @@
 )
 #let source(body) = text(size: 8.5pt, fill: rgb("#555555"), body)
 #let verbatim(body) = text(font: ("DejaVu Sans Mono", "NanumGothic"), size: 0.8em, body)
+#show pagebreak.where(to: "odd"): pagebreak(weak: true)  // no blank pages between chapters
+#set par(first-line-indent: 0pt, spacing: 1em)
 #show table: set text(size: 8.5pt, hyphenate: false)
 #show table: set par(justify: false, first-line-indent: 0pt)
 #show table.cell.where(y: 0): set text(weight: "bold")

@@ -123,7 +123,7 @@ def korean_figure() -> Figure:
     axes.margins(x=0.2)
     return style.finish(
         figure,
-        ("Reported", "Generated cases: Llama 3.3 70B in Architect of Silence, as the note gives them in §2."),
+        ("Reported", "Generated cases: Llama 3.3 70B in Architect of Silence, as a follow-up note gives them (§2)."),
         _EXPECTED,
     )
 

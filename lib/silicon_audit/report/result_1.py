@@ -293,10 +293,9 @@ def verdicts(study: Study) -> Markdown:
 
 def order_warning(study: Study) -> Markdown:
     """The front page's one measured finding: the birthplace item in its two option orders."""
-    answers = study.readings.dropna(subset="minority").groupby("order")["minority"]
-    first, second = (out_of(own.sum(), len(own)) for _, own in answers)
+    first, second = (own for _, own in study.readings.dropna(subset="minority").groupby("order")["minority"])
     text = (
-        f" Asked through a small open model, {first} personas were born abroad. With the two options swapped, "
-        f"{second} were. "
+        f" With {study.params.routes[0].name} answering, {out_of(first.sum(), len(first))} US personas said that they "
+        f"were born abroad. With the two options swapped, {out_of(second.sum(), len(second))} did. "
     )
     return paragraphs(sentence(bold("A measurement can fail unseen."), text, evidence("Measured")))
