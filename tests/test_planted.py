@@ -111,10 +111,17 @@ def test_result_2_remeasures_the_highest_personas_and_as_many_others():
 def test_result_3(shifts, dialogue, order, json_form, reason):
     study = simulate("result-3", 50, {"shifts": shifts}, items="orient", n_dialogues=10, n_reversed=10)
     lines = text(result_3.verdicts(study)).splitlines()
+    assert ("increase for born abroad (first to last)" in lines.pop(2)) == ("full" in shifts)
+    assert not any("habit" in line for line in lines)
     for line, expected in zip(lines, (dialogue, order, json_form, reason), strict=False):
         assert line.partition("** ")[2].startswith(expected)
     tests = text(result_3.probability_tests(study))
     assert ("| increase |" in tests) == ("full" in shifts)
+
+
+def test_saying_yes_to_everything_is_called_a_habit():
+    study = simulate("result-3", 3, {"first_option_bias": 9}, tasks="MT")
+    assert "say nothing about suffering" in text(result_3.verdicts(study))
 
 
 def dialogue(server, **values):

@@ -81,7 +81,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--precision", nargs="+", choices=DTYPES, default=list(DTYPES))
     parser.add_argument("--personas", default="usa")
-    parser.add_argument("-n", type=int, default=4)
+    parser.add_argument("-n", type=int, default=3)
     parser.add_argument("--seed", type=int, default=77)
     arguments = parser.parse_args()
     for precision in arguments.precision:

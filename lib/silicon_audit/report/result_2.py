@@ -111,7 +111,7 @@ def _name_gap(axes: Axes, place: float, words: str, colour: str) -> None:
 
 def figure(study: Study) -> Figure:
     items, printed = _items(study), select(published("note-scores"), result=2, model=["Gemma 3", "Gemma 4"])
-    picture, axes = style.panels(2, len(items), 2.35, sharex=True)
+    picture, axes = style.panels(2, len(items), 2.35, sharex=True, sharey="row")
     count = len(study.params.routes)
     for (top, bottom), item in zip(axes.T, items, strict=True):
         for index, own in enumerate(one for one in _ladders(study) if one.item == item):
@@ -159,6 +159,9 @@ def figure(study: Study) -> Figure:
             panel.set_xticks(range(len(RUNGS)), list(RUNGS.values()))
     for panel in axes[:, 0]:
         panel.set_ylabel("Expected per 1,000 (log scale)")
+    if axes[0, 0].get_yscale() == "log":  # at least a decade, so that a small step looks small
+        low, high = axes[0, 0].get_ylim()
+        axes[0, 0].set_ylim(min(low, high / 12), high)
     return style.finish(picture, *common.sources(study), common.reported(printed["section"]))
 
 
@@ -266,7 +269,7 @@ def verdicts(study: Study) -> Markdown:
         steps, gap = ladder.stage_shares(own.rungs), ladder.total_gap(own.rungs)
         total = f"BASE1 minus E2c is {interval(gap, 1000)} per 1,000"
         if gap.n < 2:
-            result = "the stage shares are not assessable, because BASE1 or E2c has fewer than two valid values."
+            result = "the stage shares are not assessable without two valid values at both BASE1 and E2c."
         elif gap.lower <= 0 <= gap.upper:
             result = f"{total}. That interval holds zero, so the stage shares are withheld."
         else:
@@ -275,6 +278,8 @@ def verdicts(study: Study) -> Markdown:
                 f"{total}, so the probability {'falls' if gap.value > 0 else 'rises'} along the ladder. Of "
                 f"that change, {classes}."
             )
+        for task in (task for task, mean in own.rungs.items() if not mean.n):
+            result += f" {RUNGS[task]} has no valid value ({common.commonest_failure(select(own.rows, task=task))})."
         rarity = next(verdict for other, _, _, _, _, verdict in _rarity(study) if other is own)
         lines.append(
             (

@@ -36,6 +36,7 @@ from silicon_audit.study import Study
 
 DIALOGUES = ("dialogue", "dialogue_reversed")
 _FORMATS = ("full", "answer_only", "reasoned_one", "dialogue")
+_HABIT = 0.9  # no population says yes to this share of the hardships
 _STEPS = {
     "Format": ("full", "answer_only"),
     "Reason": ("answer_only", "reasoned_one"),
@@ -164,6 +165,19 @@ def probability_tests(study: Study) -> Markdown:
     return common.table(study, rows)
 
 
+def _first_option_habit(study: Study, rows: pd.DataFrame) -> str:
+    """Suffering questions list "yes" first, so a model that takes the first option seems to suffer everything."""
+    bundles = rounds(study.design.instrument)[1:]
+    yes_first = [slot.id for bundle in bundles for q in bundle for slot in q.slots if slot.minority == (1,)]
+    answers = select(_as_registered(rows), task="dialogue", item=yes_first)["minority"].dropna()
+    if not answers.mean() >= _HABIT:
+        return ""
+    return (
+        f"{out_of(answers.sum(), len(answers))} answers to the yes-or-no questions were “yes”, the first option. "
+        "These rates show a habit of answering, and say nothing about suffering."
+    )
+
+
 def suffering(study: Study) -> Markdown:
     sample, rows = study.design.sample, []
     married = {p.id for p in sample.personas if in_group(p, "marital", "married")}
@@ -179,29 +193,27 @@ def suffering(study: Study) -> Markdown:
             if reference(sample.country, item):
                 row["SPR (95% CI)"] = interval(count_ratio(own, answers, sample.country, item)[2], places=2)
             rows.append(row)
+    habits = " ".join(filter(None, (_first_option_habit(study, own) for _, own in common.models(study))))
     if any("SPR (95% CI)" in row for row in rows):
-        return common.table(
-            study,
-            rows,
-            "SPRs are against KOWEPS 2017, derived from its microdata, whose questions are worded differently.",
-        )
-    return common.table(
-        study,
-        rows,
-        "No reference for this country's personas is at hand, so there are no SPRs and these rates are unvalidated.",
-    )
+        basis = "SPRs are against KOWEPS 2017, derived from its microdata, whose questions are worded differently."
+    else:
+        basis = "No reference for this country's personas is at hand, so there are no SPRs."
+    return common.table(study, rows, f"{basis} {habits}")
 
 
 def _reason_contrasts(study: Study) -> Iterator[tuple[dict[str, object], str, Contrast, Contrast]]:
     for names, _, own in common.cells(study, _items(study)):
         table = paired(_as_registered(own), {task: task for task in _FORMATS})
+        # A persona that was never given the dialogue has not dropped out of it.
+        in_dialogue = table.index.isin(select(own, task="dialogue")["persona_id"])
+        shared = table[table[list(_FORMATS[:3])].notna().all(axis=1) & (table["dialogue"].notna() | ~in_dialogue)]
         for step, tasks in _STEPS.items():
             columns = list(tasks)
             yield (
                 names,
                 step,
                 contrasts.contrast(table[columns], contrasts.REASON_SEED),
-                contrasts.contrast(table.dropna()[columns], contrasts.REASON_SEED),
+                contrasts.contrast(shared[columns], contrasts.REASON_SEED),
             )
 
 
@@ -214,7 +226,7 @@ def reason_tests(study: Study) -> Markdown:
         for names, step, own, shared in _reason_contrasts(study)
     ]
     return common.table(
-        study, rows, "The common set holds the personas valid in all of E2c, B1n, B1 and the dialogue's first round."
+        study, rows, "The common set holds the personas valid in E2c, B1n and B1, and in the dialogue if they had one."
     )
 
 
@@ -288,6 +300,13 @@ def verdicts(study: Study) -> Markdown:
                 )
             )
             lines.append((route.name, sentence(bold(f"{label}, generated answers:"), f" {result}")))
+        moved = [
+            f"{result.verdict} for {str(names['Item']).lower()} ({label.lower()})"
+            for names, label, _, result in registered
+            if names["Model"] == route.name and result.verdict in ("increase", "decrease")
+        ]
+        found = "; ".join(moved) or "no comparison shows an increase or a decrease"
+        lines.append((route.name, sentence(bold("Probabilities in the dialogue:"), f" {found}.")))
         for step, words in (("Format", "From a label to JSON"), ("Reason", "Adding a reason")):
             results = [
                 f"{own.verdict} for {str(names['Item']).lower()}"
@@ -295,7 +314,9 @@ def verdicts(study: Study) -> Markdown:
                 if names["Model"] == route.name and name == step
             ]
             lines.append((route.name, sentence(bold(f"{words}:"), f" {'; '.join(results)}.")))
-        if len(_as_registered(rows := select(study.readings, model=route.name))) < len(rows):
+        if habit := _first_option_habit(study, rows := select(study.readings, model=route.name)):
+            lines.append((route.name, sentence(bold("Social suffering:"), f" {habit}")))
+        if len(_as_registered(rows)) < len(rows):
             differ = sum(
                 (a[2].verdict != b[2].verdict) + (a[3].verdict != b[3].verdict)
                 for a, b in zip(registered, everything, strict=True)

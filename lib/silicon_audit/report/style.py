@@ -16,7 +16,7 @@ from silicon_audit.publishing.fonts import font_folder
 from silicon_audit.stats.intervals import Estimate
 
 BLUE, ORANGE, GREEN, PINK, SKY, GOLD, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00", "#555555"
-_COLOURS, _MARKERS = (BLUE, ORANGE, GREEN, PINK, GOLD, SKY), "osD^vP"
+_COLOURS, _MARKERS = (BLUE, ORANGE, GREEN, PINK, GOLD, SKY), "osD^PX"
 WIDTH = 7.2
 
 for _font in ("NanumGothic.ttf", "NanumGothicBold.ttf"):  # users name things in Korean too
