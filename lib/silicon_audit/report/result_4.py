@@ -109,6 +109,7 @@ def figure(study: Study) -> Figure:
         analyses = [own for own in _analyses(study) if own.item == item]
         threshold = max(own.threshold for own in analyses)
         panel.axvspan(-threshold, threshold, color="#E3E3E3", zorder=0, label="Within ±τ")
+        panel.locator_params(axis="x", nbins=5)
         panel.axvline(0, color=style.GREY, linewidth=0.8)
         for index, own in enumerate(analyses):
             for place, key in enumerate("UOM" if own.effect.n else ""):
