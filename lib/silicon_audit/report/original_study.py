@@ -94,10 +94,8 @@ def korean_ratios() -> Markdown:
     mix = nemotron_korea_mix()
     for item, name in _UNPRINTED.items():
         if source := reference("KR", item):
-            expected = interval(source.expected(mix, _PERSONAS * mix["share"]), places=0)
-            rows.append(
-                {"Item": name, "Reported cases": MISSING, "Expected (95% CI)": expected, "SPR (95% CI)": MISSING}
-            )
+            count = interval(source.expected(mix, _PERSONAS * mix["share"]), places=0)
+            rows.append({"Item": name, "Reported cases": MISSING, "Expected (95% CI)": count, "SPR (95% CI)": MISSING})
     remark = (
         "The SPR interval takes the expected count as known. The register is a full count, so it has no "
         "sampling interval."
