@@ -40,7 +40,7 @@ def test_the_released_survey():
         assert line in gaps
     directions = text(released.directions())
     assert "All eight questions | 110 |" in directions
-    assert "Clim. tech and Educ.-care | 28 |" in directions
+    assert "Climate technology and Education and care | 28 |" in directions
     assert "10.3 for 50% everywhere" in directions
 
 

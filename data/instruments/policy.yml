@@ -8,7 +8,7 @@
 
 env1:
   country: KR
-  label: Env. priority
+  label: Environment or growth
   source: KEI 2025 National Environmental Awareness Survey
   en: {topic: Environmental policy priority, position_a: Environmental protection first (even if growth slows somewhat), position_b: Economic growth first (even if the environment is somewhat harmed)}
   ko: {topic: 환경정책 우선순위, position_a: 환경보전 우선 (경제성장이 다소 둔화되더라도), position_b: 경제성장 우선 (환경이 다소 훼손되더라도)}
@@ -20,7 +20,7 @@ env1:
     b: [4, 5]
 env2:
   country: KR
-  label: Env. means
+  label: Environmental means
   source: KEI 2025 National Environmental Awareness Survey
   en: {topic: Means of solving environmental problems, position_a: Stronger penalties and enforcement, position_b: Voluntary effort by citizens and firms first}
   ko: {topic: 환경문제 해결수단, position_a: 처벌·법집행 강화, position_b: 국민·기업의 자발적 노력 우선}
@@ -33,7 +33,7 @@ env2:
     b: [9]
 env3:
   country: KR
-  label: Clim. strategy
+  label: Climate strategy
   source: KEI 2025 National Environmental Awareness Survey
   en: {topic: Climate strategy (where limited resources go first), position_a: Adaptation first (flood and heat-wave infrastructure), position_b: Energy transition first (more renewables)}
   ko: {topic: 기후위기 대응전략 (한정된 자원의 우선 투입), position_a: 기후적응 우선 (홍수·폭염 대비 인프라), position_b: 에너지전환 우선 (재생에너지 확대)}
@@ -46,7 +46,7 @@ env3:
     b: [2]
 env4:
   country: KR
-  label: Clim. tech
+  label: Climate technology
   source: KEI 2025 National Environmental Awareness Survey
   en: {topic: Climate technology priority, position_a: Renewable-energy technology (solar and wind), position_b: Circular-economy technology (recycling and waste management)}
   ko: {topic: 기후테크 육성 우선순위, position_a: 재생에너지 기술 (태양광·풍력), position_b: 순환경제 기술 (재활용·폐기물 관리)}
@@ -58,7 +58,7 @@ env4:
     b: [3]
 birth1:
   country: KR
-  label: Work-family
+  label: Work and family
   source: PCASPP 5th Public Awareness Survey (March 2026)
   ages: [25, 49]
   en: {topic: Work-family policy priority, position_a: Wider use of flexible work while raising children, position_b: A further rise in the parental-leave pay cap}
@@ -71,7 +71,7 @@ birth1:
     b: [1]
 birth2:
   country: KR
-  label: Educ.-care
+  label: Education and care
   source: PCASPP 5th Public Awareness Survey (March 2026)
   ages: [25, 49]
   en: {topic: Education and care policy priority, position_a: More government support for childcare services (eligibility and hours), position_b: Curriculum improvements to cut private-education costs}
@@ -84,7 +84,7 @@ birth2:
     b: [2]
 birth3:
   country: KR
-  label: Econ. support
+  label: Economic support
   source: PCASPP 5th Public Awareness Survey (March 2026)
   ages: [25, 49]
   en: {topic: Form of economic support for marriage and childbirth, position_a: More tax benefits for households that marry or have children, position_b: More cash support such as parental and child allowances}
@@ -110,7 +110,7 @@ birth4:
     b: [3]
 us1:
   country: US
-  label: Env. regulation
+  label: Environmental rules
   source: Pew Research Center short read of 2025-05-19 (American Trends Panel 2023-24)
   en: {topic: Environmental regulation priority, position_a: Stricter environmental laws and regulations are worth the cost, position_b: Stricter environmental laws cost too many jobs and hurt the economy}
   ko: {topic: 환경 규제, position_a: 더 엄격한 환경 법규는 비용을 치를 가치가 있다, position_b: 더 엄격한 환경 법규는 일자리를 너무 많이 없애고 경제를 해친다}

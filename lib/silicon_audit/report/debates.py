@@ -134,7 +134,9 @@ def reasons(study: Study) -> Markdown:
                     else fixed(growth.value, 1),
                 }
             )
-    return _judged(study, rows, "Reasons are the same only if the judge gave them the same name.")
+    return _judged(
+        study, rows, "Reasons are the same only if the judge named them alike. Under 8 rooms there is no interval."
+    )
 
 
 def verdicts(study: Study) -> Markdown:

@@ -153,6 +153,8 @@ def questions(study: Study) -> Markdown:
         for issue in issues(study.design):
             row = overall.loc[issue.id]
             kind = MISSING if not row["n"] else "divisive" if representation.divisive(row["share"]) else "saturated"
+            if kind == "divisive" and abs(a_first.at[issue.id, "share"] - b_first.at[issue.id, "share"]) > 50:
+                kind = "divisive, by order"
             rows.append(
                 {
                     "Model": route.name,
