@@ -8,4 +8,3 @@ n_control_rooms: 2
 n_judged: 6
 sentences: 1  # the paper asks for two to four
 top_p: 0.9  # without it, this small model loses the thread at temperature 1
-tasks: [no_persona, citizen, demographics, profile, lettered, scale, debate, monologue, monologue_again, reask, judge]
