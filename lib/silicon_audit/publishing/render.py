@@ -57,7 +57,7 @@ def _execute(chapter: str, values: dict[str, Any], executed: Path) -> None:
     os.environ[MODE_VARIABLE] = "stored"
     try:
         source = ROOT / "chapters" / f"{chapter}.ipynb"
-        quiet = {"progress_bar": False, "extra_arguments": ["--IPKernelApp.log_level=ERROR"]}
+        quiet = {"progress_bar": False, "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"]}
         papermill.execute_notebook(source, executed, values, request_save_on_cell_execute=False, **quiet)
     except papermill.PapermillExecutionError as error:
         raise AuditError(f"The chapter failed in cell {error.exec_count}: {error.ename}: {error.evalue}") from None
