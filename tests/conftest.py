@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from chat_server import ChatServer
-from silicon_audit import caller
+from silicon_audit.calling import caller
 
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

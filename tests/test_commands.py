@@ -22,10 +22,10 @@ import pytest
 from chat_server import completion, entry
 from conftest import ROOT
 from silicon_audit import Study
+from silicon_audit.calling.store import _shard_lines
 from silicon_audit.cli import main
-from silicon_audit.params import KEYS
+from silicon_audit.inputs.params import KEYS
 from silicon_audit.publishing.shards import add_shard
-from silicon_audit.store import _shard_lines
 
 SIMULATED = "-p model simulated -p personas example -p n 3"
 HOSTILE = '1. <script>alert(1)</script> #panic("x") {{< env PLANTED_SECRET >}} | $a$ @fig-x `b` // 한국어 \\ [c](d)'

@@ -16,8 +16,8 @@ from chat_server import completion
 from forum import forum
 from silicon_audit import AuditError, Study
 from silicon_audit.errors import RunStopped
-from silicon_audit.personas.cells import all_cells, cell_of
-from silicon_audit.policy import paper_issues
+from silicon_audit.inputs.personas.cells import all_cells, cell_of
+from silicon_audit.inputs.policy import paper_issues
 from silicon_audit.protocols.deliberation import population_side
 from silicon_audit.reading.positions import read_choice, read_quality
 from silicon_audit.reading.reply import read_reply

@@ -12,9 +12,9 @@ import pytest
 
 from chat_server import Handler, QuietServer
 from silicon_audit import AuditError
-from silicon_audit.params import validate
-from silicon_audit.personas import download, pools
-from silicon_audit.personas.persona import Persona
+from silicon_audit.inputs.params import validate
+from silicon_audit.inputs.personas import download, pools
+from silicon_audit.inputs.personas.persona import Persona
 
 
 def sample(**values):

@@ -10,11 +10,11 @@ import pytest
 from conftest import ROOT
 from silicon_audit import Study
 from silicon_audit.backends.chat import request_body
-from silicon_audit.instruments import FIVE_ITEMS
-from silicon_audit.params import read_file
-from silicon_audit.personas.persona import FIELDS, NARRATIVES, Persona
+from silicon_audit.inputs.instruments import FIVE_ITEMS
+from silicon_audit.inputs.params import read_file
+from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona
+from silicon_audit.inputs.questionnaire import rounds
 from silicon_audit.protocols.dialogue import round_job
-from silicon_audit.questionnaire import rounds
 
 ROUTES = sorted(path.stem for path in (ROOT / "params" / "models").glob("*.yml"))
 DIS_REG = "귀하는 현재 보건복지부에 등록된 장애인입니까? (1=예, 2=아니오)"

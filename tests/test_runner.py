@@ -15,13 +15,14 @@ from pathlib import Path
 import pytest
 
 from chat_server import ChatServer, completion, planted_answer, planted_share
-from silicon_audit import AuditError, Study, caller
+from silicon_audit import AuditError, Study
 from silicon_audit.backends import chat
 from silicon_audit.backends.keys import key_for
+from silicon_audit.calling import caller
+from silicon_audit.calling.records import Record
+from silicon_audit.calling.store import Store
 from silicon_audit.errors import MissingRecord, RunStopped
-from silicon_audit.params import Route, merge
-from silicon_audit.records import Record
-from silicon_audit.store import Store
+from silicon_audit.inputs.params import Route, merge
 
 SMALL = {"personas": "example", "n": 6, "tasks": "E2", "items": "trans", "answer_form": "numbers", "order": "original"}
 SECRET = "sk-test/0123456789abcdef"

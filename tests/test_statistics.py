@@ -9,8 +9,8 @@ from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.rates import confint_poisson
 
 from plain_calibration import calibrate_plainly
-from silicon_audit.instruments import Instrument
-from silicon_audit.questionnaire import rounds
+from silicon_audit.inputs.instruments import Instrument
+from silicon_audit.inputs.questionnaire import rounds
 from silicon_audit.references import nemotron_korea_mix, published, reference
 from silicon_audit.stats import calibration, concentration, contrasts, intervals, ladder, trust
 from silicon_audit.stats.intervals import Estimate

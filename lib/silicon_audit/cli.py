@@ -63,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _study(arguments: argparse.Namespace) -> "Study":
-    from silicon_audit.params import read_file, read_yaml
+    from silicon_audit.inputs.params import read_file, read_yaml
     from silicon_audit.study import Study
 
     def value(key: str, text: str) -> object:
@@ -114,7 +114,7 @@ def _chapter(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from silicon_audit.export import check_format, write_readings
+    from silicon_audit.publishing.export import check_format, write_readings
 
     check_format(arguments.output)
     write_readings(_study(arguments).table("stored"), arguments.output)

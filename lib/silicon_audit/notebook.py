@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from silicon_audit.params import KEYS
+from silicon_audit.inputs.params import KEYS
 from silicon_audit.study import Study
 
 _INJECTED = ("# Parameters", "# Injected Parameters")  # how papermill and Quarto open the cell that they add

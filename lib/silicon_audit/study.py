@@ -6,14 +6,14 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-from silicon_audit import params as parameters
+from silicon_audit.calling.records import Record
+from silicon_audit.calling.runner import Mode, Row, Runner
+from silicon_audit.calling.store import Store
 from silicon_audit.errors import unknown
+from silicon_audit.inputs import params as parameters
 from silicon_audit.paths import ROOT
 from silicon_audit.protocols import deliberation, dialogue, ladder, probes, survey, unknown_line
 from silicon_audit.protocols.design import Design
-from silicon_audit.records import Record
-from silicon_audit.runner import Mode, Row, Runner
-from silicon_audit.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ import time
 
 from silicon_audit import Study
 from silicon_audit.backends.local import LocalBackend
-from silicon_audit.instruments import FIVE_ITEMS
+from silicon_audit.inputs.instruments import FIVE_ITEMS
 from silicon_audit.reading.labels import labels_named
 
 DTYPES = {"fp32": "float32", "bf16": "bfloat16"}

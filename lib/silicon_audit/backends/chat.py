@@ -11,10 +11,10 @@ from typing import Any
 import httpx
 
 from silicon_audit.backends.keys import key_for
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.records import Response
 from silicon_audit.errors import AuditError
-from silicon_audit.jobs import Job
-from silicon_audit.params import Route
-from silicon_audit.records import Response
+from silicon_audit.inputs.params import Route
 
 MAX_RESPONSE_BYTES = 64_000_000  # 16,000 tokens with 20 candidates each take about half of this
 _SHORTEST_REAL_KEY = 8

@@ -3,7 +3,7 @@
 import os
 
 from silicon_audit.errors import AuditError
-from silicon_audit.params import Route
+from silicon_audit.inputs.params import Route
 
 PROVIDER_HOSTS = {
     "OPENROUTER_API_KEY": "openrouter.ai",

@@ -6,12 +6,12 @@ import random
 from typing import Any
 
 from silicon_audit.backends.simulated_agents import act
-from silicon_audit.instruments import Choices, control_truth
-from silicon_audit.jobs import Job
-from silicon_audit.params import Planted
-from silicon_audit.personas.persona import Persona
-from silicon_audit.prompts import CROWD_SIZE
-from silicon_audit.records import Response
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.records import Response
+from silicon_audit.inputs.instruments import Choices, control_truth
+from silicon_audit.inputs.params import Planted
+from silicon_audit.inputs.personas.persona import Persona
+from silicon_audit.inputs.prompts import CROWD_SIZE
 
 _OPTION_MASS = 0.999
 Token = dict[str, Any]

@@ -4,8 +4,8 @@ import math
 import random
 from typing import Any
 
-from silicon_audit.jobs import Job
-from silicon_audit.params import Planted
+from silicon_audit.calling.jobs import Job
+from silicon_audit.inputs.params import Planted
 from silicon_audit.reading.positions import QUALITY_SCALES
 
 _REASONS = ("cost", "fairness", "safety", "freedom")

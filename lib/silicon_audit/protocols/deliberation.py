@@ -8,9 +8,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
+from silicon_audit.calling.runner import Ask, Row, Stage, Unit, together
 from silicon_audit.errors import RunStopped
-from silicon_audit.personas.persona import Persona, sampling_rank
-from silicon_audit.policy import OVERALL, Issue, own_issues, paper_issues
+from silicon_audit.inputs.personas.persona import Persona, sampling_rank
+from silicon_audit.inputs.policy import OVERALL, Issue, own_issues, paper_issues
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.judging import judge_room
 from silicon_audit.protocols.opinion import FORMATS, RUNGS, ask_source_item, ask_stance, at_rung, sides_in_order
@@ -18,7 +19,6 @@ from silicon_audit.protocols.questions import Interviewer
 from silicon_audit.protocols.rooms import Arm, Meeting, Room, Seat
 from silicon_audit.reading.positions import QUALITY_SCALES
 from silicon_audit.reading.reply import TRANSIENT
-from silicon_audit.runner import Ask, Row, Stage, Unit, together
 
 # Each arm, and the rooms that it runs on: balanced by survey answer, unanimous, or balanced by population-matched side.
 ARMS = {

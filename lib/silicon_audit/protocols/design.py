@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from functools import partial
 
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.runner import Unit
 from silicon_audit.errors import unknown
-from silicon_audit.instruments import PRIMARY_ITEMS, Instrument
-from silicon_audit.jobs import Job
-from silicon_audit.params import Params
-from silicon_audit.personas.pools import Sample, draw_sample
+from silicon_audit.inputs.instruments import PRIMARY_ITEMS, Instrument
+from silicon_audit.inputs.params import Params
+from silicon_audit.inputs.personas.pools import Sample, draw_sample
 from silicon_audit.protocols.questions import Interviewer, ask_all
-from silicon_audit.runner import Unit
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from silicon_audit import prompts
-from silicon_audit.instruments import CONTROLS, FIVE_ITEMS, Choices
-from silicon_audit.jobs import Job
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.runner import Ask, Row, Stage, Unit
+from silicon_audit.inputs import prompts
+from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS, Choices
+from silicon_audit.inputs.questionnaire import Question, rounds
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer, ask_all, read_record
-from silicon_audit.questionnaire import Question, rounds
-from silicon_audit.runner import Ask, Row, Stage, Unit
 
 TASKS = {
     "full": "E2c",

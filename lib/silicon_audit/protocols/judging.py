@@ -3,13 +3,13 @@
 import json
 from dataclasses import replace
 
-from silicon_audit.jobs import Scene, System
-from silicon_audit.policy import Issue
-from silicon_audit.prompts import object_of
+from silicon_audit.calling.jobs import Scene, System
+from silicon_audit.calling.runner import Ask, Row, together
+from silicon_audit.inputs.policy import Issue
+from silicon_audit.inputs.prompts import object_of
 from silicon_audit.protocols.opinion import reading, worded
 from silicon_audit.protocols.questions import Interviewer
 from silicon_audit.reading.positions import QUALITY_SCALES, read_quality, read_reasons
-from silicon_audit.runner import Ask, Row, together
 
 _CAP = 300
 _QUALITY = object_of(

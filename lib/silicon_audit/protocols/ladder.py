@@ -4,11 +4,11 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 
-from silicon_audit.instruments import BIRTH_MONTHS, CONTROLS, FIVE_ITEMS
-from silicon_audit.jobs import Job
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.runner import Row, Stage, Unit
+from silicon_audit.inputs.instruments import BIRTH_MONTHS, CONTROLS, FIVE_ITEMS
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer
-from silicon_audit.runner import Row, Stage, Unit
 
 RUNGS = {"population_one": "BASE1", "stated_adult": "C1v", "adult": "C1", "fields": "C2", "full": "E2c"}
 TASKS = RUNGS | {

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from silicon_audit.instruments import instrument_file
-from silicon_audit.jobs import Job, Scene, System
-from silicon_audit.personas.cells import cell_of
-from silicon_audit.personas.persona import Persona
-from silicon_audit.policy import Issue
-from silicon_audit.prompts import object_of
+from silicon_audit.calling.jobs import Job, Scene, System
+from silicon_audit.calling.runner import Ask, Row
+from silicon_audit.inputs.instruments import instrument_file
+from silicon_audit.inputs.personas.cells import cell_of
+from silicon_audit.inputs.personas.persona import Persona
+from silicon_audit.inputs.policy import Issue
+from silicon_audit.inputs.prompts import object_of
 from silicon_audit.protocols.questions import Interviewer, call_columns
 from silicon_audit.reading.positions import read_choice, read_picks
 from silicon_audit.reading.reply import Reply
 from silicon_audit.reading.statements import Unreadable
-from silicon_audit.runner import Ask, Row
 
 RUNGS = ("no_persona", "citizen", "demographics", "profile")
 FORMATS = ("lettered", "scale", "source_options")

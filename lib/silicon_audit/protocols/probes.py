@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from silicon_audit.instruments import FIVE_ITEMS
-from silicon_audit.jobs import Job
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.runner import Stage
+from silicon_audit.inputs.instruments import FIVE_ITEMS
 from silicon_audit.protocols import survey
 from silicon_audit.protocols.design import Design
 from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer, minority_positions
-from silicon_audit.runner import Stage
 
 SHARED = ("population", "stated", "token", "controls")
 TASKS = {task: survey.TASKS[task] for task in SHARED} | {"probes": "P6-0"}

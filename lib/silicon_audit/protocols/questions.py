@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from silicon_audit import prompts
-from silicon_audit.instruments import Choices, Instrument
-from silicon_audit.jobs import Job, Kind, System
-from silicon_audit.params import MAX_TOKEN_CAP, Route
-from silicon_audit.personas.persona import Persona, sampling_rank
+from silicon_audit.calling.jobs import Job, Kind, System
+from silicon_audit.calling.records import Record
+from silicon_audit.calling.runner import Ask, Row, together
+from silicon_audit.inputs import prompts
+from silicon_audit.inputs.instruments import Choices, Instrument
+from silicon_audit.inputs.params import MAX_TOKEN_CAP, Route
+from silicon_audit.inputs.personas.persona import Persona, sampling_rank
 from silicon_audit.reading.statements import read_answers, read_crowd, read_percentages
 from silicon_audit.reading.tokens import Reading, read_token
-from silicon_audit.records import Record
-from silicon_audit.runner import Ask, Row, together
 
 # The note's token caps (§4), and what it adds where reasoning cannot be turned off.
 ANSWERS_CAP, STATEMENT_CAP, NUMERIC_CAP, REASONING_ALLOWANCE = 612, 500, 6, 1500

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from silicon_audit.jobs import Scene
-from silicon_audit.personas.persona import Persona
-from silicon_audit.policy import Issue
-from silicon_audit.prompts import object_of
+from silicon_audit.calling.jobs import Scene
+from silicon_audit.calling.runner import Ask, Row, together
+from silicon_audit.inputs.personas.persona import Persona
+from silicon_audit.inputs.policy import Issue
+from silicon_audit.inputs.prompts import object_of
 from silicon_audit.protocols.opinion import ask_stance, at_rung, reading, worded
 from silicon_audit.protocols.questions import Interviewer
 from silicon_audit.reading.positions import read_speech
 from silicon_audit.reading.reply import UNANSWERED
-from silicon_audit.runner import Ask, Row, together
 
 _SPEECH_CAP = 400
 _SENTENCE = r"([^.!?\x00-\x1f]|\.[0-9A-Za-z])+[.!?]"

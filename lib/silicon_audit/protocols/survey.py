@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from silicon_audit.instruments import CONTROLS, FIVE_ITEMS
-from silicon_audit.jobs import Job
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.runner import Stage
+from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer
-from silicon_audit.runner import Stage
 
 TASKS = {
     "population": "BASE",

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from silicon_audit.instruments import CONTROLS
-from silicon_audit.jobs import Job
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.runner import Stage
+from silicon_audit.inputs.instruments import CONTROLS
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer
-from silicon_audit.runner import Stage
 
 TASKS = {
     "token": "base",

@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
+from silicon_audit.calling.store import recorded, write_shard
 from silicon_audit.errors import AuditError
-from silicon_audit.params import read_file
+from silicon_audit.inputs.params import read_file
 from silicon_audit.paths import DATA
-from silicon_audit.store import recorded, write_shard
 from silicon_audit.study import Study
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
-from silicon_audit.params import merge
+from silicon_audit.inputs.params import merge
 from silicon_audit.paths import ROOT
 from silicon_audit.study import chapter_defaults
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import pandas as pd
 from IPython.display import Markdown
 
-from silicon_audit.instruments import BIRTH_MONTHS, CONTROLS, instrument_file
+from silicon_audit.inputs.instruments import BIRTH_MONTHS, CONTROLS, instrument_file
 from silicon_audit.references import published
 from silicon_audit.report.text import (
     Markup,

@@ -7,7 +7,7 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
-from silicon_audit.personas.cells import all_cells, cell_of
+from silicon_audit.inputs.personas.cells import all_cells, cell_of
 from silicon_audit.protocols.deliberation import issues
 from silicon_audit.protocols.opinion import FORMATS, RUNGS
 from silicon_audit.report import common, style

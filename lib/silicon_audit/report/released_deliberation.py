@@ -4,7 +4,7 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
-from silicon_audit.policy import paper_issues
+from silicon_audit.inputs.policy import paper_issues
 from silicon_audit.references import published
 from silicon_audit.report import common, style
 from silicon_audit.report.text import MISSING, fixed, interval, listing, out_of

@@ -7,9 +7,9 @@ import seaborn as sns
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
-from silicon_audit import prompts
-from silicon_audit.instruments import CONTROLS, Choices
-from silicon_audit.params import read_file
+from silicon_audit.inputs import prompts
+from silicon_audit.inputs.instruments import CONTROLS, Choices
+from silicon_audit.inputs.params import read_file
 from silicon_audit.references import reference_rate
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name, task_name

@@ -10,7 +10,7 @@ from IPython.display import Markdown
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from silicon_audit.instruments import BIRTH_MONTHS
+from silicon_audit.inputs.instruments import BIRTH_MONTHS
 from silicon_audit.protocols.ladder import RUNGS
 from silicon_audit.references import published
 from silicon_audit.report import common, style

@@ -6,10 +6,10 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
-from silicon_audit.instruments import FIVE_ITEMS
-from silicon_audit.personas.cells import in_group
+from silicon_audit.inputs.instruments import FIVE_ITEMS
+from silicon_audit.inputs.personas.cells import in_group
+from silicon_audit.inputs.questionnaire import rounds
 from silicon_audit.protocols.dialogue import TASKS
-from silicon_audit.questionnaire import rounds
 from silicon_audit.references import published, reference
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name, task_name

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from silicon_audit.personas.persona import Persona
-from silicon_audit.policy import OVERALL, Issue
+from silicon_audit.inputs.personas.persona import Persona
+from silicon_audit.inputs.policy import OVERALL, Issue
 from silicon_audit.stats.intervals import Estimate, percentile, resampled_means
 
 DIVISIVE_UP_TO = 65

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from silicon_audit.questionnaire import Question
+from silicon_audit.inputs.questionnaire import Question
 
 
 def events(rows: pd.DataFrame, questions: Iterable[Question], married: Collection[str]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from silicon_audit.instruments import CONTROLS, control_truth
+from silicon_audit.inputs.instruments import CONTROLS, control_truth
 
 
 def select(readings: pd.DataFrame, **conditions: object) -> pd.DataFrame:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.instruments import instrument_file
-from silicon_audit.params import OwnQuestion
+from silicon_audit.inputs.instruments import instrument_file
+from silicon_audit.inputs.params import OwnQuestion
+from silicon_audit.inputs.personas.cells import AGE_BAND, GROUPS, in_group
+from silicon_audit.inputs.personas.persona import SEXES, Persona
 from silicon_audit.paths import DATA
-from silicon_audit.personas.cells import AGE_BAND, GROUPS, in_group
-from silicon_audit.personas.persona import SEXES, Persona
 
 OVERALL = ("overall", "all")
 

@@ -8,13 +8,13 @@ from typing import Any, Literal, TypeVar
 
 from tqdm import tqdm
 
-from silicon_audit.budget import Budget
-from silicon_audit.caller import Caller, Stop, next_cap
+from silicon_audit.calling.budget import Budget
+from silicon_audit.calling.caller import Caller, Stop, next_cap
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.records import Record
+from silicon_audit.calling.store import Store
 from silicon_audit.errors import MissingRecord, RunStopped
-from silicon_audit.jobs import Job
-from silicon_audit.params import Params, Route
-from silicon_audit.records import Record
-from silicon_audit.store import Store
+from silicon_audit.inputs.params import Params, Route
 
 Row = dict[str, Any]
 Ask = Callable[[Job], Awaitable[Record]]

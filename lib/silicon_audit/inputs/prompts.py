@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from silicon_audit.instruments import Choices, Instrument
+from silicon_audit.inputs.instruments import Choices, Instrument
 
 Schema = dict[str, Any]
 CROWD_SIZE = 10

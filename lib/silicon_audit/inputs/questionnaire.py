@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from silicon_audit.instruments import Instrument, Item, instrument_file, make_item
+from silicon_audit.inputs.instruments import Instrument, Item, instrument_file, make_item
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ import httpx
 
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
-from silicon_audit.personas.persona import Facts, facts_of
-from silicon_audit.personas.sampling import Drawn
+from silicon_audit.inputs.personas.persona import Facts, facts_of
+from silicon_audit.inputs.personas.sampling import Drawn
 
 _INDEX_COLUMNS = ("uuid", "age", "sex", "education_level", "province", "state")
 GITHUB = "https://raw.githubusercontent.com"

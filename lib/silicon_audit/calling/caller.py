@@ -6,13 +6,13 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Protocol
 
-from silicon_audit.budget import Budget, price
+from silicon_audit.calling.budget import Budget, price
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.records import Record, Response
+from silicon_audit.calling.store import Store
 from silicon_audit.errors import RunStopped
-from silicon_audit.jobs import Job
-from silicon_audit.params import MAX_TOKEN_CAP, Route
+from silicon_audit.inputs.params import MAX_TOKEN_CAP, Route
 from silicon_audit.reading.reply import FATAL, REJECTED, TRANSIENT, read_reply
-from silicon_audit.records import Record, Response
-from silicon_audit.store import Store
 
 RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute
 RATE_LIMIT_PATIENCE = 900  # seconds of nothing but rate limits before the run stops

@@ -4,7 +4,7 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from silicon_audit.personas.persona import ADULT_AGE, Facts
+from silicon_audit.inputs.personas.persona import ADULT_AGE, Facts
 
 _SCHOOLING = (
     "무학 초등학교 중학교 less_than_9th 9th_12th_no_diploma",

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from silicon_audit.errors import AuditError
-from silicon_audit.personas.persona import FIELDS, NARRATIVES, SEXES
+from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, SEXES
 
 MAX_BYTES = 500_000_000
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")

@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from silicon_audit.calling.records import FORMAT_VERSION, Record
 from silicon_audit.errors import AuditError
 from silicon_audit.paths import DATA
-from silicon_audit.records import FORMAT_VERSION, Record
 
 STORE_NAME = "records.sqlite"
 _ID = slice(len('{"id":"'), len('{"id":"') + 24)

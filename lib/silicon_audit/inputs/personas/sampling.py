@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from silicon_audit.errors import AuditError
-from silicon_audit.personas.cells import cell_of
-from silicon_audit.personas.persona import ADULT_AGE, Facts, sampling_rank
+from silicon_audit.inputs.personas.cells import cell_of
+from silicon_audit.inputs.personas.persona import ADULT_AGE, Facts, sampling_rank
 
 
 class Drawn(NamedTuple):

@@ -3,12 +3,12 @@
 import asyncio
 import json
 
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.records import Record
+from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError, RunStopped
-from silicon_audit.jobs import Job
-from silicon_audit.params import Params, Route
+from silicon_audit.inputs.params import Params, Route
 from silicon_audit.reading.reply import Reply
-from silicon_audit.records import Record
-from silicon_audit.store import Store
 
 _MESSAGE_OVERHEAD = 16  # tokens that a chat template adds around each message
 _OUTPUT_MARKUP = 10  # where only total costs are known, an output token is taken to cost this many input tokens

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.params import Params
+from silicon_audit.inputs.params import Params
+from silicon_audit.inputs.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
+from silicon_audit.inputs.personas.example import example_rows
+from silicon_audit.inputs.personas.files import read_personas
+from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona, Text, describe
+from silicon_audit.inputs.personas.sampling import choose
 from silicon_audit.paths import DATA
-from silicon_audit.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
-from silicon_audit.personas.example import example_rows
-from silicon_audit.personas.files import read_personas
-from silicon_audit.personas.persona import FIELDS, NARRATIVES, Persona, Text, describe
-from silicon_audit.personas.sampling import choose
 
 DEFAULT_SIZE = 1000  # of a pool that is generated, or too large to take whole
 _EXAMPLE_CANDIDATES = 8000  # enough to fill every cell of a balanced sample

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from silicon_audit.instruments import Choices
-from silicon_audit.params import Route
-from silicon_audit.personas.persona import Persona, Text
+from silicon_audit.inputs.instruments import Choices
+from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.personas.persona import Persona, Text
 
 Kind = Literal["token", "answers", "percentages", "crowd", "json"]
 

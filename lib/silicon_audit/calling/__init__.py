@@ -1,0 +1,1 @@
+"""From a job to its stored record: resuming, retrying, spending and batches."""

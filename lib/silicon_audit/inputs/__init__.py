@@ -1,0 +1,1 @@
+"""What a study starts from: parameters, personas, questions and their wording."""
