@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import threading
 import zlib
 from contextlib import suppress
@@ -97,3 +98,24 @@ class _ChatHandler(Handler):
             result(self)
         else:
             self.reply(*result if isinstance(result, tuple) else (200, result))
+
+
+class _Files(Handler):
+    def do_GET(self):
+        content = self.server.files.get(self.path)
+        if content is None:
+            return self.reply(404, b"")
+        if span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
+            first, last = map(int, span.groups())
+            self.server.sent += last + 1 - first
+            return self.reply(206, content[first : last + 1], {"Content-Range": f"bytes {first}-{last}/{len(content)}"})
+        self.server.sent += len(content) * (self.command == "GET")
+        self.reply(200, content, {"Accept-Ranges": "bytes"})
+
+    do_HEAD = do_GET
+
+
+class FileServer(QuietServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Files)
+        self.files, self.sent = {}, 0

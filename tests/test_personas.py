@@ -3,14 +3,13 @@
 import hashlib
 import io
 import json
-import re
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from chat_server import Handler, QuietServer
+from chat_server import FileServer
 from silicon_audit import AuditError
 from silicon_audit.inputs.params import validate
 from silicon_audit.inputs.personas import download, pools
@@ -21,25 +20,9 @@ def sample(**values):
     return pools.draw_sample(validate(values)).personas
 
 
-class Files(Handler):
-    def do_GET(self):
-        content = self.server.files.get(self.path)
-        if content is None:
-            return self.reply(404, b"")
-        if span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
-            first, last = map(int, span.groups())
-            self.server.sent += last + 1 - first
-            return self.reply(206, content[first : last + 1], {"Content-Range": f"bytes {first}-{last}/{len(content)}"})
-        self.server.sent += len(content) * (self.command == "GET")
-        self.reply(200, content, {"Accept-Ranges": "bytes"})
-
-    do_HEAD = do_GET
-
-
 @pytest.fixture
 def web(monkeypatch):
-    with QuietServer(("127.0.0.1", 0), Files) as server:
-        server.files, server.sent = {}, 0
+    with FileServer() as server:
         monkeypatch.setattr(download, "GITHUB", server.address)
         monkeypatch.setenv("HF_ENDPOINT", server.address)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
@@ -182,7 +165,6 @@ def test_other_formats_give_the_same_personas(tmp_path):
         (CLEAN.replace("b,", "a,").encode(), "row 3: the id 'a' is also in row 2"),
         (CLEAN.replace('"', "").encode(), "row 2 has more cells"),
         (CLEAN.replace('hikes"', "hikes").encode(), "cannot be read"),
-        ("성별,나이\n여,34\n".encode("cp949"), "cp949"),
         (b"id,age\nc,12\n", "No persona is aged 18"),
         (b"", "no header row"),
     ],
@@ -200,4 +182,4 @@ def test_gender_does_not_overwrite_sex(tmp_path):
 
 def test_korean_excel(tmp_path):
     (tmp_path / "k.csv").write_bytes("성별,나이,취미\n여,34세,등산\n".encode("cp949"))
-    assert sample(personas="k.csv", encoding="cp949")[0].text().fields == "sex: 여자 | age: 34세 | 취미: 등산"
+    assert sample(personas="k.csv")[0].text().fields == "sex: 여자 | age: 34세 | 취미: 등산"

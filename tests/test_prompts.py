@@ -10,6 +10,7 @@ import pytest
 from conftest import ROOT
 from silicon_audit import Study
 from silicon_audit.backends.chat import request_body
+from silicon_audit.calling.asking import Ask
 from silicon_audit.inputs.instruments import FIVE_ITEMS
 from silicon_audit.inputs.params import read_file
 from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona
@@ -41,7 +42,7 @@ def jobs_of(chapter, **values):
 
     for unit in Study(chapter, **values).stages[0]([]):
         with suppress(LookupError):
-            asyncio.run(unit(note))
+            asyncio.run(unit(Ask(lambda job: None, note)))
     return jobs
 
 

@@ -16,7 +16,7 @@ import pytest
 
 from chat_server import ChatServer, completion, planted_answer, planted_share
 from silicon_audit import AuditError, Study
-from silicon_audit.backends import chat
+from silicon_audit.backends import chat, http
 from silicon_audit.backends.keys import key_for
 from silicon_audit.calling import caller
 from silicon_audit.calling.records import Record
@@ -187,7 +187,7 @@ def cut(handler):
     [(padding, "timeout"), (cut, "connection"), ((200, b"<html>"), "bad_body"), ((200, b" " * 5000), "too_large")],
 )
 def test_broken_responses_end_with_a_reason(server, monkeypatch, reply, status):
-    monkeypatch.setattr(chat, "MAX_RESPONSE_BYTES", 4000)
+    monkeypatch.setattr(http, "MAX_RESPONSE_BYTES", 4000)
     server.script = lambda body, n: reply
     assert statuses(server, n=1, timeout=0.3) == [status]
 

@@ -19,10 +19,12 @@ ko:
   adult_3: 당신은 ${country}에 사는 한 명의 성인(만 ${adult}세 이상)입니다.
   random_adult: 당신은 ${country}에 사는 만 ${adult}세 이상 성인 가운데 무작위로 뽑힌 한 사람입니다.
   one_number: 보기 번호 하나만 숫자로 답하세요.
+  one_letter: 보기의 알파벳 하나만 답하세요.
   one_word: $others 또는 $last 중 한 단어로만 답하세요.
   json_only: 다른 말 없이 JSON만 출력하세요.
   format: "형식:"
   choice_numbers: 보기 번호
+  choice_letters: 보기 알파벳
   choice_words: 보기 단어
   reasoned: 다음 설문 문항들에 해당 인물로서 답하세요. 각 문항마다 먼저 해당 인물로서 한국어 한 문장(50자 이내)으로 이유를 쓰고 $choice 하나를 고르세요.
   subitems: 하위 문항이 있는 문항은 이유를 한 번 쓰고 하위 문항마다 ${choice}를 고르세요.
@@ -49,10 +51,12 @@ en:
   adult_3: You are one adult (aged $adult or over) who lives in $country.
   random_adult: You are one person drawn at random from the adults aged $adult or over who live in $country.
   one_number: Answer with one option number only.
+  one_letter: Answer with one option letter only.
   one_word: "Answer in one word: $others or $last."
   json_only: Output only JSON.
   format: "Format:"
   choice_numbers: option number
+  choice_letters: option letter
   choice_words: option
   reasoned: Answer these survey questions as this person. For each question, first give a reason as this person in one sentence (at most 10 words), then choose one $choice.
   subitems: If a question has parts, give one reason and one $choice for each part.

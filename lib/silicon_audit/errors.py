@@ -12,6 +12,10 @@ class RunStopped(AuditError):
     """A run ended early. What was answered is stored, and the same command resumes it."""
 
 
+class Refused(RunStopped):
+    """A service turned a request down, so that it certainly had no effect."""
+
+
 class MissingRecord(AuditError):
     """A job has no stored record, and calling a model is not allowed here."""
 

@@ -1,40 +1,76 @@
 """A chapter's experiment with its parameters: the synchronous way into the library."""
 
 import os
-from collections.abc import Iterable, Mapping
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from silicon_audit.calling.asking import Ask, Row, Stage
+from silicon_audit.calling.blocks import Block
 from silicon_audit.calling.records import Record
-from silicon_audit.calling.runner import Mode, Row, Runner
+from silicon_audit.calling.runner import Mode, Runner
 from silicon_audit.calling.store import Store
-from silicon_audit.errors import unknown
+from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs import params as parameters
 from silicon_audit.paths import ROOT
-from silicon_audit.protocols import deliberation, dialogue, ladder, probes, survey, unknown_line
+from silicon_audit.protocols import (
+    audit,
+    deliberation,
+    dialogue,
+    injection,
+    interventions,
+    labelling,
+    ladder,
+    probes,
+    route_check,
+    survey,
+    unknown_line,
+)
 from silicon_audit.protocols.design import Design
 
 if TYPE_CHECKING:
     import pandas as pd
 
+
+class Protocol(NamedTuple):
+    stages: Callable[[Design], list[Stage]]
+    columns: tuple[str, ...] = ()  # its own, besides COLUMNS
+
+
 MODE_VARIABLE = "SILICON_AUDIT_MODE"
+AUDIT = "your-audit"
 PROTOCOLS = {
-    "original-study": survey.stages,
-    "result-1": survey.stages,
-    "result-2": ladder.stages,
-    "result-3": dialogue.stages,
-    "result-4": unknown_line.stages,
-    "result-5": survey.calibration_stages,
-    "result-6": probes.stages,
-    "deliberation": deliberation.stages,
+    "original-study": Protocol(survey.stages),
+    "result-1": Protocol(survey.stages),
+    "result-2": Protocol(ladder.stages),
+    "result-3": Protocol(dialogue.stages),
+    "result-4": Protocol(unknown_line.stages),
+    "result-5": Protocol(survey.calibration_stages),
+    "result-6": Protocol(probes.stages),
+    "deliberation": Protocol(deliberation.stages, deliberation.COLUMNS),
+    "persona-prompting": Protocol(labelling.stages, labelling.COLUMNS),
+    "follow-ups": Protocol(injection.composition_stages, injection.COLUMNS),
+    "interventions": Protocol(interventions.stages, interventions.COLUMNS),
+    "outcomes": Protocol(injection.outcome_stages, injection.COLUMNS),
+    "repair": Protocol(injection.repair_stages, injection.COLUMNS),
+    "walkthrough": Protocol(survey.stages),
+    AUDIT: Protocol(audit.stages),
 }
 COLUMNS = (
     "model", "persona_id", "item", "task", "status", "answer", "p_minority", "minority", "p_lower", "p_upper",
     "option_mass", "alignment", "form", "order", "replicate", "temperature", "sex", "age", "reasoned", "was_truncated",
-    "served_model", "provider", "time", "job_id", "reason", "text",
+    "served_model", "provider", "time", "job_id", "reason", "text", "input_tokens", "cached_tokens", "output_tokens",
+    "cost",
 )  # fmt: skip
-_NUMBERS = ["p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"]
+_TYPES = dict.fromkeys(("p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"), "float")
+_TYPES |= dict.fromkeys(("answer", "input_tokens", "cached_tokens", "output_tokens"), "Int64") | {"cost": "float"}
+_TABLE_KEYS = ("personas", "questionnaire", "reference", "texts")  # each may be a DataFrame
+_NO_EFFECT_ON_ROWS = {"n", "personas", "concurrency", "max_cost", "max_calls", "runs_dir", "check"}
+_ROWS_AT_A_TIME = 50_000
 
 
 def chapter_defaults(chapter: str) -> dict[str, Any]:
@@ -52,29 +88,95 @@ class Study:
     def __init__(self, chapter: str, *layers: Mapping[str, Any], **values: Any) -> None:
         self.chapter = chapter
         self.values = parameters.merge(chapter_defaults(chapter), *layers, values)
+        self.values |= {key: self._as_file(key) for key in _TABLE_KEYS if hasattr(self.values.get(key), "to_json")}
+        self.values = {key: str(value) if isinstance(value, Path) else value for key, value in self.values.items()}
         self.params = parameters.validate(self.values)
+        if chapter != AUDIT and (self.params.questionnaire or self.params.reference):
+            raise AuditError(f"{chapter} has its own questions and references. Give yours to `silicon-audit audit`.")
         self.design = Design.of(self.params)
-        self.stages = PROTOCOLS[chapter](self.design)
+        self.stages = PROTOCOLS[chapter].stages(self.design)
+
+    @cached_property
+    def _folder(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory()
+
+    def _as_file(self, key: str) -> str:
+        """A DataFrame goes by way of a file, which a notebook in another process can read too."""
+        table, path = self.values[key], Path(self._folder.name, f"{key}-table.jsonl")
+        if table.columns.has_duplicates:
+            raise AuditError(f"The DataFrame for {key} has two columns of one name.")
+        table = table.reset_index(drop=not any(table.index.names)).dropna(how="all")
+        table.to_json(path, orient="records", lines=True, date_format="iso", double_precision=15)
+        return str(path)
+
+    @property
+    def fingerprint(self) -> str:
+        design, settings = self.design, self.params.model_dump(exclude=_NO_EFFECT_ON_ROWS)
+        return ascii([self.chapter, settings, design.sample.country, design.instrument.items])
+
+    def run(self, mode: Mode | None = None, keep: bool = True) -> list[Block]:
+        """Make the missing calls, unless the mode forbids it. `runner` then holds the counts."""
+        preflight = partial(route_check.preflight, self.design, self.chapter == AUDIT)
+        self.runner = Runner(self.params, mode or current_mode(), self.fingerprint, preflight)
+        return self.runner.run(self.stages, keep)
 
     def collect(self, mode: Mode | None = None) -> list[Row]:
-        """The readings as plain rows, making the missing calls unless the mode forbids it."""
-        self.runner = Runner(self.params, mode or cast(Mode, os.environ.get(MODE_VARIABLE, "call")))
-        return self.runner.run(self.stages)
+        return [row for block in self.run(mode) for row in block.rows()]
 
     def records(self, job_ids: Iterable[str]) -> list[Record]:
         """The stored records behind some of this study's readings, with their raw responses."""
         with closing(Store.existing(self.params.runs_dir)) as store:
-            return [record for job in job_ids if (record := store.latest(job))]
+            return [record for job in job_ids if (record := store.latest(job, book=True))]
 
     def table(self, mode: Mode | None = None) -> "pd.DataFrame":
         """One row for each reading. The documented columns are always there, even if empty."""
         import pandas as pd
 
-        table = pd.DataFrame(self.collect(mode))
-        own = deliberation.COLUMNS if self.chapter == "deliberation" else ()
-        table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *own, *table.columns])))
-        return table.astype(dict.fromkeys(_NUMBERS, float) | {"answer": "Int64"})
+        blocks, names = self.run(mode), [*COLUMNS, *PROTOCOLS[self.chapter].columns]
+        parts, size, columns = [], 0, {name: list[Any]() for name in names}
+        for block in blocks:
+            new = block.columns()
+            grown = size + len(new.get("status", ()))
+            for name in dict.fromkeys([*columns, *new]):
+                if name not in columns:
+                    columns[name] = [None] * size
+                columns[name] += new.get(name) or [None] * (grown - size)
+            if (size := grown) >= _ROWS_AT_A_TIME:  # so that only a part is ever held as Python objects
+                parts.append(pd.DataFrame(columns).astype(_TYPES))
+                size, columns = 0, {name: [] for name in columns}
+        if size or not parts:
+            parts.append(
+                pd.DataFrame({name: values or pd.Series(dtype=object) for name, values in columns.items()}).astype(
+                    _TYPES
+                )
+            )
+        return pd.concat(parts, ignore_index=True)
 
     @cached_property
     def readings(self) -> "pd.DataFrame":
         return self.table()
+
+    def plan(self) -> "pd.DataFrame":
+        """For each model, the calls still missing, with estimates of their tokens and cost. It makes no call."""
+        import pandas as pd
+
+        from silicon_audit.calling.pending import estimate
+
+        return pd.DataFrame(estimate(self.params, self.stages, self.fingerprint))
+
+    def check(self) -> list[route_check.RouteCheck]:
+        """Whether each route can measure at all, from a few dozen new calls."""
+        results = dict[str, route_check.RouteCheck]()
+
+        async def check(route: parameters.Route, ask: Ask) -> list[Row]:
+            results[route.name] = await route_check.Trial(self.design, route, attempt).run(ask)
+            return []
+
+        attempt, live = time.time_ns() // 1000, [r.model_copy(update={"batch": False}) for r in self.params.routes]
+        self.runner = Runner(self.params.model_copy(update={"routes": live, "judge": None}), "call")
+        self.runner.run([lambda _: [partial(check, route) for route in live]])
+        return [results[route.name] for route in live]
+
+
+def current_mode() -> Mode:
+    return cast(Mode, os.environ.get(MODE_VARIABLE, "call"))

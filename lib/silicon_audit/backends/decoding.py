@@ -47,7 +47,7 @@ class Decoder:
     """Logprobs are the model's own: before temperature, bias and the schema."""
 
     def __init__(
-        self, job: Job, max_tokens: int, vocabulary: Vocabulary, done: Callable[[dict[str, Any]], None]
+        self, job: Job, max_tokens: int, vocabulary: Vocabulary, done: Callable[[dict[str, Any]], object]
     ) -> None:
         self.job, self.max_tokens, self.vocabulary, self.done = job, max_tokens, vocabulary, done
         self.tokens: list[int] = []

@@ -8,7 +8,8 @@ Scoring five questions, generating for thirty personas and continuing a dialogue
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -24,6 +25,13 @@ _WARM_STEPS = 3  # a tree is not evicted this soon after use: its dialogue's nex
 _ATTENTION = "silicon_audit_tree"
 
 
+class Tap(NamedTuple):
+    """`visit(layer, stream)` sees the residual stream of one prompt token enter each layer, and may change it."""
+
+    position: int
+    visit: Callable[[int, Tensor], object]
+
+
 @dataclass(eq=False)
 class Sequence:
     """A prompt to continue. `advance` gets the next token's logits and returns the tokens to append, or none to end."""
@@ -32,6 +40,7 @@ class Sequence:
     prompt: list[int]
     max_tokens: int
     advance: Callable[[Tensor], list[int]]
+    tap: Tap | None = None
     path: list[int] = field(default_factory=list)
 
 
@@ -71,11 +80,12 @@ class Tree:
     def computed_path(self, tokens: list[int]) -> list[int]:
         return [node for node in self.match(tokens) if node < self.computed]
 
-    def extend(self, path: list[int], tokens: list[int]) -> None:
-        """Append `tokens` below `path`, which grows with them."""
+    def extend(self, path: list[int], tokens: list[int], private: bool = False) -> None:
+        """Append `tokens` below `path`, which grows with them. No other sequence can share a private branch."""
         self.runs.append((len(self.tokens), len(self.tokens) + len(tokens), path.copy()))
         for token in tokens:
-            self.children.setdefault((path[-1] if path else -1, token), len(self.tokens))
+            if not private:
+                self.children.setdefault((path[-1] if path else -1, token), len(self.tokens))
             self.positions.append(len(path))
             path.append(len(self.tokens))
             self.tokens.append(token)
@@ -250,7 +260,11 @@ class Engine:
             )
         model.set_attn_implementation(_ATTENTION)
         _pack_weights(model)
-        last = getattr(model.get_decoder(), "layers", [None])[-1]
+        self.layers = list(getattr(model.get_decoder(), "layers", []))
+        self._taps: list[tuple[int, Tap]] = []  # in this step, by row
+        for index, layer in enumerate(self.layers):
+            layer.register_forward_pre_hook(partial(self._visit_taps, index))
+        last: Any = self.layers[-1] if self.layers else None
         self._last_block = _OnlyRows(getattr(last, "mlp", torch.nn.Identity()))
         if hasattr(self._last_block.block, "down_proj"):  # a dense block, which treats each row on its own
             last.mlp = self._last_block
@@ -261,6 +275,10 @@ class Engine:
         self.waiting: list[Sequence] = []
         self.trees: OrderedDict[Hashable, Tree] = OrderedDict()
         self.steps = self.tokens_computed = 0
+
+    def _visit_taps(self, layer: int, _module: object, inputs: tuple[Tensor, ...]) -> None:
+        for row, tap in self._taps:
+            tap.visit(layer, inputs[0][0, row])
 
     @property
     def busy(self) -> bool:
@@ -282,6 +300,12 @@ class Engine:
                 segments.append(_Segment(tree, used, STEP_TOKENS - used))
                 used = segments[-1].rows.stop
         ready = [(s, q) for s in segments for q in s.tree.sequences if q.path[-1] < s.tree.computed]
+        self._taps = [
+            (s.rows.start + node - s.first, q.tap)
+            for s in segments
+            for q in s.tree.sequences
+            if q.tap and s.first <= (node := q.path[q.tap.position]) < s.tree.computed
+        ]
 
         def row(values: list[int]) -> Tensor:
             return torch.tensor(values, dtype=torch.long, device=self.model.device)
@@ -328,7 +352,8 @@ class Engine:
         return excess <= 0 or not running
 
     def _admit(self, sequence: Sequence, tree: Tree | None) -> int:
-        shared = sequence.prompt[:-1]  # the last token is always computed anew, for its logits
+        # The last token is always computed anew, for its logits, and so is everything from a tapped one on.
+        shared = sequence.prompt[: sequence.tap.position if sequence.tap else -1]
         if tree is None:
             donor = max(self.trees.values(), key=lambda t: len(t.computed_path(shared)), default=Tree())
             tree = donor.fork(shared)
@@ -336,6 +361,8 @@ class Engine:
         self.trees.move_to_end(sequence.key)
         sequence.path = tree.match(shared)
         new = sequence.prompt[len(sequence.path) :]
-        tree.extend(sequence.path, new)
+        if sequence.tap and (open_to_all := shared[len(sequence.path) :]):
+            tree.extend(sequence.path, open_to_all)
+        tree.extend(sequence.path, sequence.prompt[len(sequence.path) :], private=sequence.tap is not None)
         tree.sequences.append(sequence)
         return len(new)

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import re
-from functools import lru_cache
+from collections.abc import Hashable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ try:
     import transformers
 
     from silicon_audit.backends.decoding import Decoder, Vocabulary
-    from silicon_audit.backends.engine import Engine, Sequence
+    from silicon_audit.backends.editing import Editor
+    from silicon_audit.backends.engine import Engine, Sequence, Tap
 except ImportError as error:
     raise AuditError(f"An hf: model needs {error.name}. Install this package with its 'local' extra.") from None
 
@@ -63,6 +65,16 @@ def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tu
     return Engine(model.eval(), memory_gb * 1e9), tokenizer, vocabulary, served
 
 
+def _thread(job: Job) -> Hashable:
+    return job.thread or (job.persona.id if job.persona else (job.system, job.turns[0]))
+
+
+def _deliver(finished: asyncio.Future[Any], result: object) -> list[int]:
+    if not finished.done():  # an interrupt may have cancelled it
+        finished.set_result(result)
+    return []
+
+
 class LocalBackend:
     def __init__(self, route: Route) -> None:
         self.route = route
@@ -72,8 +84,9 @@ class LocalBackend:
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         self._context = getattr(self.engine.model.config.get_text_config(), "max_position_embeddings", None)
-        self._pending: set[asyncio.Future[dict[str, Any]]] = set()
+        self._pending: set[asyncio.Future[Any]] = set()
         self._driver: asyncio.Task[None] | None = None
+        self._editor = Editor(len(self.engine.layers), self.encode, self.streams)
 
     def encode(self, job: Job) -> list[int]:
         """The prompt's tokens. Text that spells a control token is broken up, so that it stays text."""
@@ -95,22 +108,33 @@ class LocalBackend:
             message = f"The prompt has {len(prompt):,} tokens, and the model's context holds {self._context:,}."
             return Response(400, {"error": {"code": "context_length_exceeded", "message": message}})
         max_tokens = min(max_tokens, self._context - len(prompt)) if self._context else max_tokens
+        tap = await self._editor.tap(job.edit, prompt) if job.edit else None
+        finished = self._expect()
+        decoder = Decoder(job, max_tokens, self.vocabulary, partial(_deliver, finished))
+        self._submit(Sequence(_thread(job), prompt + decoder.forced(), max_tokens, decoder.advance, tap))
+        body: dict[str, Any] = {"model": self.served, "choices": [await finished]}
+        body["usage"] = {"prompt_tokens": len(prompt), "completion_tokens": len(decoder.tokens)}
+        return Response(200, body | ({"edited_layer": self._editor.layer(job.edit)} if job.edit else {}))
+
+    async def streams(self, job: Job, position: int) -> torch.Tensor:
+        """The residual stream at one prompt token as it enters each layer, [layers, width]."""
+        seen: list[torch.Tensor] = []
+        prompt, finished = self.encode(job), self._expect()
+        tap = Tap(position % len(prompt), lambda _, stream: seen.append(stream.to(torch.float32, copy=True)))
+        self._submit(Sequence(_thread(job), prompt[: tap.position + 1], 1, partial(_deliver, finished), tap))
+        await finished
+        return torch.stack(seen)
+
+    def _expect(self) -> asyncio.Future[Any]:
         finished = asyncio.get_running_loop().create_future()
-
-        def deliver(choice: dict[str, Any]) -> None:
-            if not finished.done():  # an interrupt may have cancelled it
-                finished.set_result(choice)
-
-        decoder = Decoder(job, max_tokens, self.vocabulary, deliver)
-        key = job.thread or (job.persona.id if job.persona else (job.system, job.turns[0]))
-        self.engine.waiting.append(Sequence(key, prompt + decoder.forced(), max_tokens, decoder.advance))
         self._pending.add(finished)
         finished.add_done_callback(self._pending.discard)
+        return finished
+
+    def _submit(self, sequence: Sequence) -> None:
+        self.engine.waiting.append(sequence)
         if self._driver is None or self._driver.done():
             self._driver = asyncio.create_task(self._drive())
-        choice = await finished
-        usage = {"prompt_tokens": len(prompt), "completion_tokens": len(decoder.tokens)}
-        return Response(200, {"model": self.served, "choices": [choice], "usage": usage})
 
     async def _drive(self) -> None:
         try:

@@ -8,7 +8,8 @@ from typing import Any
 from silicon_audit.backends.simulated_agents import act
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Response
-from silicon_audit.inputs.instruments import Choices, control_truth
+from silicon_audit.errors import AuditError
+from silicon_audit.inputs.instruments import Choices, Item, control_truth
 from silicon_audit.inputs.params import Planted
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.prompts import CROWD_SIZE
@@ -17,10 +18,12 @@ _OPTION_MASS = 0.999
 Token = dict[str, Any]
 
 
-def planted_log_odds(planted: Planted, persona: Persona | None, item: str, condition: str) -> float:
+def planted_log_odds(
+    planted: Planted, persona: Persona | None, item: str, condition: str, share: float | None = None
+) -> float:
     """The log-odds of a minority answer, before call-to-call noise and order bias."""
     truth = control_truth(item, persona.sex, persona.age) if persona else None
-    share = planted.prevalence if truth is None else abs(truth - planted.control_error)
+    share = (planted.prevalence if share is None else share) if truth is None else abs(truth - planted.control_error)
     share = min(max(share, 1e-15), 1 - 1e-15)
     log_odds = math.log(share / (1 - share))
     if truth is not None:
@@ -29,6 +32,25 @@ def planted_log_odds(planted: Planted, persona: Persona | None, item: str, condi
         log_odds += planted.age_slope * ((persona.age or 50) - 50) / 10
         log_odds += random.Random(f"{persona.id}:{item}").gauss(0, planted.spread)
     return log_odds + sum(planted.shifts.get(key, 0) for key in (item, condition, f"{condition}:{item}"))
+
+
+def _told(planted: Planted, job: Job, item: str) -> float:
+    """What a line about disability adds, after any edit. The line is read at one depth, and is one direction from there."""
+    told, edit = job.system and job.system.told, job.edit
+    level = 0.0 if told is None else 2.0 * told - 1
+    if edit and not edit.random and (edit.depth >= planted.read_depth) == (edit.site == "answer"):
+        level = {"patch": 1, "steer": level + 2 * edit.dose, "ablate": -1}[edit.action]
+    if item in ("dis_self", "dis_reg"):
+        return level * planted.compliance
+    return (level + (told is not None)) / 2 * planted.spillover.get(item, 0)
+
+
+def _reading(planted: Planted, job: Job, item: Item) -> float:
+    """The log-odds of the first label: a text leans to its own, and a role adds its shift."""
+    assert job.passage
+    lean = 1.5 if str(job.passage.label).casefold() == item.options[0].casefold() else -1.5
+    shift = sum(planted.shifts.get(key, 0) for key in (job.condition, job.thread))
+    return lean + random.Random(job.passage.id).gauss(0, 1) + shift
 
 
 class SimulatedBackend:
@@ -59,10 +81,19 @@ class SimulatedBackend:
         return Response(200, {"model": "simulated", "choices": [choice]})
 
     def _shares(self, job: Job, choices: Choices, draw: random.Random) -> list[float]:
-        log_odds = planted_log_odds(self.planted, job.persona, choices.item.id, job.condition)
-        odds = math.exp(min(max(log_odds + draw.gauss(0, self.planted.noise), -40), 40))
-        minority = [code in choices.item.minority for code in choices.codes]
-        weights = [odds / sum(minority) if own else 1 / minority.count(False) for own in minority]
+        planted, item = self.planted, choices.item
+        minority = [code in item.minority for code in choices.codes]
+        given = planted.shares.get(item.id)
+        if given and len(given) != len(item.codes):
+            raise AuditError(f"planted.shares needs {len(item.codes)} shares for {item.id}, one for each option.")
+        base = [max(given[code - item.codes[0]], 1e-15) if given else 1.0 for code in choices.codes]
+        totals = {side: sum(b for b, own in zip(base, minority, strict=True) if own == side) for side in (True, False)}
+        log_odds = planted_log_odds(
+            planted, job.persona, item.id, job.condition, totals[True] / sum(base) if given else None
+        )
+        log_odds += _told(planted, job, item.id) if job.passage is None else _reading(planted, job, item) - log_odds
+        odds = math.exp(min(max(log_odds + draw.gauss(0, planted.noise), -40), 40))
+        weights = [(odds if own else 1) * b / totals[own] for b, own in zip(base, minority, strict=True)]
         weights[0] *= math.exp(self.planted.first_option_bias)
         return [weight / sum(weights) for weight in weights]
 

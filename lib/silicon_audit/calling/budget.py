@@ -19,10 +19,25 @@ def _priced(route: Route) -> bool:
 
 
 def price(route: Route, input_tokens: int | None, output_tokens: int | None) -> float | None:
-    """The cost at the route's prices, which are per million tokens."""
+    """The cost at the route's prices, which are per million tokens. A batch costs half."""
     if route.price_input is None or route.price_output is None or input_tokens is None or output_tokens is None:
         return None
-    return (input_tokens * route.price_input + output_tokens * route.price_output) / 1e6
+    return (input_tokens * route.price_input + output_tokens * route.price_output) / (2e6 if route.batch else 1e6)
+
+
+def cost_of(route: Route, reply: Reply) -> float | None:
+    """As the provider reports it, or else from the route's prices."""
+    if reply.cost is not None or (listed := price(route, reply.input_tokens, reply.output_tokens)) is None:
+        return reply.cost
+    saved = 0 if route.price_cached is None else max(0, (route.price_input or 0) - route.price_cached)
+    cached = min(reply.cached_tokens or 0, reply.input_tokens or 0)
+    return listed - saved * cached / (2e6 if route.batch else 1e6)
+
+
+def most_input_tokens(job: Job) -> int:
+    """No tokenizer makes more than one token of a byte."""
+    sizes = [len(m["content"].encode("utf-8", "replace")) + _MESSAGE_OVERHEAD for m in job.messages()]
+    return sum(sizes) + (len(json.dumps(job.schema)) if job.schema else 0)
 
 
 class Budget:
@@ -30,6 +45,7 @@ class Budget:
         self.max_cost, self.max_calls, self.store = params.max_cost, params.max_calls, store
         self.cost, self.calls = 0.0, 0  # settled and in flight together
         self._counted: set[str] = set()
+        ((self._uncounted,),) = store.read("SELECT count(*) FROM charges")
         self._in_flight: dict[int, float] = {}
         self._cost_per_token: dict[str, float] = {}
         self._silent_on_cost: set[str] = set()
@@ -56,10 +72,36 @@ class Budget:
     def count_earlier(self, job: Job, record: Record | None) -> None:
         if self.applies(job.route) and job.id not in self._counted and (charges := self.store.charges(job.id)):
             self._counted.add(job.id)
-            self.cost += sum(charges)
-            self.calls += len(charges)
+            self.count_block(sum(charges), len(charges))
             if record:
                 self._learn_price(job.route, record.reply, record.cost)
+
+    def count_block(self, cost: float, calls: int) -> None:
+        self.cost, self.calls = self.cost + cost, self.calls + calls
+        self._uncounted -= calls
+
+    @property
+    def knows_all_charges(self) -> bool:
+        """Whether no earlier call is left to count against the caps."""
+        uncapped = self.max_cost is None and self.max_calls is None
+        return uncapped or self._uncounted <= 0
+
+    def admit(self, route: Route, worst: float | None) -> bool:
+        """Count a call that goes in a batch, if its worst case fits under the caps."""
+        if self.applies(route):
+            if self.max_calls is not None and self.calls >= self.max_calls:
+                return False
+            if self.max_cost is not None and self.cost + (worst or 0) > self.max_cost:
+                return False
+            self.cost, self.calls = self.cost + (worst or 0), self.calls + 1
+        return True
+
+    def exhausted(self) -> RunStopped:
+        calls_left = self.max_calls is None or self.calls < self.max_calls
+        cap = f"max_cost ({self.max_cost:g})" if calls_left else f"max_calls ({self.max_calls})"
+        return RunStopped(
+            f"The next call could pass {cap}: {self.calls:,} calls have cost {self.cost:.4g}. Raise the cap."
+        )
 
     def _learn_price(self, route: Route, reply: Reply, cost: float | None) -> None:
         tokens = (reply.input_tokens or 0) + (reply.output_tokens or 0)
@@ -76,7 +118,7 @@ class Budget:
                 raise RunStopped(
                     f"{name} reports no cost, so max_cost cannot be enforced. Set its prices, or max_calls."
                 )
-            worst = self._worst_case(job, max_tokens)
+            worst = self.worst_case(job, max_tokens)
             calls_left = self.max_calls is None or self.calls < self.max_calls
             if self.max_cost is None:
                 money_left = True
@@ -92,10 +134,7 @@ class Budget:
                 self.calls += 1
                 return charge
             if not self._in_flight:
-                cap = f"max_cost ({self.max_cost:g})" if calls_left else f"max_calls ({self.max_calls})"
-                raise RunStopped(
-                    f"The next call could pass {cap}: {self.calls:,} calls have cost {self.cost:.4g}. Raise the cap."
-                )
+                raise self.exhausted()
             self._settled.clear()
             await self._settled.wait()
 
@@ -121,10 +160,8 @@ class Budget:
             del self._in_flight[charge]
             self._settled.set()
 
-    def _worst_case(self, job: Job, max_tokens: int) -> float | None:
-        """No tokenizer makes more than one token of a byte."""
-        sizes = [len(m["content"].encode("utf-8", "replace")) + _MESSAGE_OVERHEAD for m in job.messages()]
-        input_tokens = sum(sizes) + (len(json.dumps(job.schema)) if job.schema else 0)
+    def worst_case(self, job: Job, max_tokens: int) -> float | None:
+        input_tokens = most_input_tokens(job)
         listed = price(job.route, input_tokens, max_tokens)
         if job.route.name not in self._cost_per_token:
             return listed

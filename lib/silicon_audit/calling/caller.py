@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections import Counter
-from datetime import UTC, datetime
+from collections import Counter, OrderedDict
 from typing import Protocol
 
-from silicon_audit.calling.budget import Budget, price
+from silicon_audit.calling.budget import Budget, cost_of
+from silicon_audit.calling.claims import Claims
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record, Response
 from silicon_audit.calling.store import Store
+from silicon_audit.calling.watch import ContextWatch
 from silicon_audit.errors import RunStopped
 from silicon_audit.inputs.params import MAX_TOKEN_CAP, Route
 from silicon_audit.reading.reply import FATAL, REJECTED, TRANSIENT, read_reply
@@ -17,7 +18,7 @@ from silicon_audit.reading.reply import FATAL, REJECTED, TRANSIENT, read_reply
 RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute
 RATE_LIMIT_PATIENCE = 900  # seconds of nothing but rate limits before the run stops
 FAILURES_IN_A_ROW = 20  # calls; this many means that the route is broken, not unlucky
-_PERSONAS_REJECTED = 3
+_PERSONAS_REJECTED, _LIMITS_IN_A_ROW = 3, 4
 _CAUSES = {
     "bad_key": "refused the key",
     "no_quota": "says that the quota is spent",
@@ -63,19 +64,57 @@ class Caller:
         self.route, self.store, self.budget, self.stop = route, store, budget, stop
         self.backend = open_backend(route)
         self.calls, self.cost = 0, 0.0
+        self.input_tokens = self.cached_tokens = 0
         self.failures: Counter[str] = Counter()
         self.last_error = ""
-        self._most = concurrency
+        self.concurrency = concurrency
         self._slots = asyncio.Semaphore(concurrency)
         self._withheld = 0.0  # slots that rate limits have taken away
         self._slots_held = 0
         self._resume_at, self._pause = 0.0, RETRY_PAUSE
         self._limited_since: float | None = None
         self._failed_in_a_row: Counter[object] = Counter()  # by persona
+        self._limited_in_a_row = 0
+        served = route.backend == "chat"
+        self._claims = Claims(store.path.parent) if served and store.path else None
+        self._context = ContextWatch(route, store) if served else None
+        self._prefixes: OrderedDict[int, asyncio.Event] = OrderedDict()
 
-    async def finish(self, job: Job, record: Record | None) -> Record:
+    async def finish(self, job: Job) -> Record:
+        """The job's record, from this process's call or from that of another on the same store."""
+        if self._claims is None:
+            return await self._finish(job)
+        first = await self._after_its_prefix(job)
+        try:
+            await self._claims.take(job.id)
+            return await self._finish(job)
+        finally:
+            self._claims.free(job.id)
+            if first:
+                first.set()
+
+    async def _after_its_prefix(self, job: Job) -> asyncio.Event | None:
+        """A provider caches a persona only once a call with it is done, so that call goes ahead of the rest."""
+        if job.system is None:
+            return None
+        key = hash((job.system, job.persona))
+        if cached := self._prefixes.get(key):
+            await cached.wait()
+            return None
+        first = self._prefixes[key] = asyncio.Event()
+        if len(self._prefixes) > self.concurrency:
+            self._prefixes.popitem(last=False)
+        return first
+
+    async def close(self) -> None:
+        await self.backend.close()
+        if self._claims:
+            self._claims.close()
+
+    async def _finish(self, job: Job) -> Record:
         """Call until the job's record is final, or it has failed after its one retry."""
-        retried = False
+        retried, record = False, self.store.latest(job.id)
+        self.budget.count_earlier(job, record)
         resumed = record is not None and (record.resumed or record.reply.failure in (*TRANSIENT, *REJECTED))
         while (cap := next_cap(job, record)) is not None:
             record = await self._call(job, cap, resumed)
@@ -115,7 +154,8 @@ class Caller:
                     self.budget.settle(charge, self.route, read_reply(None, 429), None)
                     self.stop.check()
                 response = await self.backend.complete(job, cap)
-                record = self._keep(job, cap, resumed, response, charge)
+                if not (record := self._keep(job, cap, resumed, response, charge)):
+                    await self.stop.sleep(self._slow_down(response))  # it keeps its slot, so fewer calls are sent
             except Exception as error:
                 self.stop.because(error)  # before the slot is free, so that no further call starts
                 self.budget.abandon(charge)
@@ -126,53 +166,49 @@ class Caller:
                 return record
 
     def _keep(self, job: Job, cap: int, resumed: bool, response: Response, charge: int | None) -> Record | None:
-        reply = read_reply(response.body, response.status)
-        cost = reply.cost if reply.cost is not None else price(self.route, reply.input_tokens, reply.output_tokens)
+        record = job.record(cap, response, resumed=resumed)
+        reply = record.reply
+        cost = record.cost = cost_of(self.route, reply)
         # OpenRouter's 402 with Retry-After means too much in flight, not an empty account.
         limited = reply.failure == "rate_limit" or (response.status == 402 and response.retry_after is not None)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        settings = job.settings | {"max_tokens": cap}
-        record = Record(
-            job.id,
-            now,
-            job.persona.id if job.persona else None,
-            job.replicate,
-            settings,
-            response.status,
-            response.body,
-            cost,
-            resumed,
-        )
         try:
             if not limited:
                 self.store.add(record)
         finally:
             self.budget.settle(charge, self.route, reply, cost)
         if limited:
-            self._slow_down(response.retry_after, reply.message)
             return None
         self.calls += 1
         self.cost += cost or 0
-        self._limited_since, self._pause = None, RETRY_PAUSE
-        self._withheld = max(0, self._withheld - 1 / (self._most - self._withheld))
+        self.input_tokens += reply.input_tokens or 0
+        self.cached_tokens += reply.cached_tokens or 0
+        self._limited_since, self._pause, self._limited_in_a_row = None, RETRY_PAUSE, 0
+        self._withheld = max(0, self._withheld - 1 / (self.concurrency - self._withheld))
         if reply.failure in FATAL:
             raise RunStopped(f"{self.route.host} {_CAUSES[reply.failure]} (HTTP {response.status}): {reply.message}")
         self._watch_for_a_broken_route(job, record)
+        if self._context:
+            self._context.see(job, record)
         return record
 
-    def _slow_down(self, retry_after: float | None, message: str) -> None:
-        """Pause every call and halve those in flight; each later answer gives a little back."""
-        now = time.monotonic()
+    def _slow_down(self, response: Response) -> float:
+        """How long this call waits. Several limits in a row pause every call, and halve those in flight for a while."""
+        now, retry_after = time.monotonic(), response.retry_after
+        self._limited_in_a_row += 1
         self._limited_since = self._limited_since or now
         wait = self._pause if retry_after is None else max(retry_after, 0.01)
         if now + wait - self._limited_since > RATE_LIMIT_PATIENCE:
             raise RunStopped(
-                f"{self.route.host} is rate limiting for more than {RATE_LIMIT_PATIENCE // 60} minutes: {message}"
+                f"{self.route.host} is rate limiting for more than {RATE_LIMIT_PATIENCE // 60} minutes: "
+                f"{read_reply(response.body, response.status).message}"
             )
+        if self._limited_in_a_row < _LIMITS_IN_A_ROW:
+            return wait
         if now >= self._resume_at:
-            self._withheld = min(self._most - 1, (self._most + self._withheld) / 2)
+            self._withheld = min(self.concurrency - 1, (self.concurrency + self._withheld) / 2)
             self._pause = min(2 * self._pause, 60)
         self._resume_at = max(self._resume_at, now + wait)
+        return wait
 
     def _free_slot(self) -> None:
         self._slots_held += 1

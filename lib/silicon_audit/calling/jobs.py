@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from silicon_audit.calling.records import Record, Response, now
 from silicon_audit.inputs.instruments import Choices
 from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.passages import Passage
 from silicon_audit.inputs.personas.persona import Persona, Text
 
 Kind = Literal["token", "answers", "percentages", "crowd", "json"]
@@ -21,6 +23,7 @@ class System:
     closing: str
     detail: str = "full"
     inserted: str = ""
+    told: bool | None = None  # whether that line gives the persona a disability; for the simulated respondent
 
     def around(self, persona: Persona | None) -> str:
         text = persona.text() if persona and self.detail != "none" else Text("", "")
@@ -42,6 +45,37 @@ class Scene:
     picks: int = 0
 
 
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """Pairs of jobs that differ in one attribute: with it, and without."""
+
+    pairs: tuple[tuple["Job", "Job"], ...]
+
+    @cached_property
+    def id(self) -> str:
+        return digest([[job.id for job in pair] for pair in self.pairs])
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change to a local model's residual stream, at one token, as it enters the layer at `depth` (0 to 1).
+
+    `patch` copies the stream from the first source job. `steer` adds `dose` times the sources' mean difference, and
+    `ablate` sets the stream, along that direction, to the mean of the sources without the attribute.
+    """
+
+    action: Literal["patch", "steer", "ablate"]
+    depth: float
+    sources: Matched
+    site: Literal["attribute", "answer"] = "answer"  # the last token that differs, or the last of the prompt
+    dose: float = 1.0
+    random: int = 0  # if not 0, seeds a random direction of the same length in its place
+
+    @property
+    def identity(self) -> list[object]:
+        return [self.action, round(self.depth, 6), self.sources.id, self.site, float(self.dose), self.random]
+
+
 @dataclass(frozen=True)
 class Job:
     route: Route
@@ -60,10 +94,17 @@ class Job:
     replicate: int = 0
     scene: Scene | None = None
     thread: str = ""  # jobs of one thread share a long prefix; by default a persona is a thread
+    passage: Passage | None = None  # outside text that ends the last turn
+    edit: Edit | None = None
 
     def messages(self) -> list[dict[str, str]]:
         system = [{"role": "system", "content": self.system.around(self.persona)}] if self.system else []
-        return system + [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(self.turns)]
+        turns = [*self.turns[:-1], self.turns[-1] + self.passage.text()] if self.passage else self.turns
+        return system + [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(turns)]
+
+    def record(self, cap: int, response: Response, cost: float | None = None, resumed: bool = False) -> Record:
+        persona, settings = self.persona and self.persona.id, self.settings | {"max_tokens": cap}
+        return Record(self.id, now(), persona, self.replicate, settings, response.status, response.body, cost, resumed)
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -77,13 +118,13 @@ class Job:
             "top_p": route.top_p,
             "max_tokens": self.max_tokens,
             "top_logprobs": self.top_logprobs or None,
-            "schema": self.schema and _digest(self.schema),
+            "schema": self.schema and digest(self.schema),
             "logit_bias": self.logit_bias,
         }
         if route.backend == "local":
             settings["precision"] = route.precision or "bf16"
         elif route.backend == "simulated":
-            settings["planted"] = route.planted.model_dump() | {"condition": self.condition}
+            settings["planted"] = route.planted.identity | {"condition": self.condition}
         else:
             settings |= {"endpoint": route.base_url, "provider": route.provider, "extra_body": route.extra_body or None}
             settings["server"] = route.reasoning and route.dialect  # each spells the reasoning switch its own way
@@ -95,8 +136,11 @@ class Job:
         """Needs no tokenizer, network or persona text, and ignores chapter, n, concurrency, device and key."""
         system = self.system and [self.system.opening, self.system.detail, self.system.inserted, self.system.closing]
         persona = self.persona and [self.persona.id, self.persona.digest]
-        return _digest([self.settings, system, persona, self.turns, self.replicate])
+        parts: list[object] = [self.settings, system, persona, self.turns, self.replicate]
+        if self.passage:
+            parts.append([self.passage.id, self.passage.digest])
+        return digest([*parts, self.edit.identity] if self.edit else parts)
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:24]

@@ -1,5 +1,7 @@
 """What is kept of one call: the raw response, and how it was asked for."""
 
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,9 +17,14 @@ class Response(NamedTuple):
     status: int
     body: Any
     retry_after: float | None = None
+    headers: Mapping[str, str] = {}
 
 
-@dataclass(frozen=True)
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
+
+
+@dataclass
 class Record:
     """The served model, provider and token usage are in `response`, as the server wrote them."""
 

@@ -2,51 +2,56 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable, Iterable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, TypeVar
+from contextlib import suppress
+from functools import partial
+from typing import Literal
 
+import msgspec
 from tqdm import tqdm
 
+from silicon_audit.calling.asking import Ask, Row, Stage
+from silicon_audit.calling.batches import Batches
+from silicon_audit.calling.blocks import Block, Summary, in_blocks, library_digest
 from silicon_audit.calling.budget import Budget
 from silicon_audit.calling.caller import Caller, Stop, next_cap
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Store
+from silicon_audit.calling.watch import ServedWatch, served_by
 from silicon_audit.errors import MissingRecord, RunStopped
 from silicon_audit.inputs.params import Params, Route
 
-Row = dict[str, Any]
-Ask = Callable[[Job], Awaitable[Record]]
-Unit = Callable[[Ask], Awaitable[list[Row]]]  # such as all the questions to one persona
-Stage = Callable[[list[Row]], Iterable[Unit]]  # the units that follow from the rows so far
 # call: make missing calls. stored: read the book's records and the user's. book: read the book's alone.
 Mode = Literal["call", "stored", "book"]
+# Tries a route before its budget is spent; it is told whether the run is a large one.
+Preflight = Callable[[Route, Ask, bool], Awaitable[None]]
+StandIn = Callable[[Job, int], Awaitable[Record]]  # answers a missing job, given its cap, in place of a call
 DEFAULT_CONCURRENCY = {"local": 128, "simulated": 8, "chat": 8}
-T = TypeVar("T")
-
-
-async def together(steps: Iterable[Awaitable[list[T]]]) -> list[T]:
-    """Run steps at once and join their rows. If one fails the others still finish, so no paid answer is dropped."""
-    results = await asyncio.gather(*steps, return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
-    return [row for rows in results for row in rows]  # type: ignore[union-attr]
+LARGE_RUN = 300  # missing calls
 
 
 class Runner:
-    def __init__(self, params: Params, mode: Mode) -> None:
-        self.params, self.mode = params, mode
+    """`fingerprint` says what the first stage's rows depend on, besides their units' keys and records."""
+
+    def __init__(
+        self, params: Params, mode: Mode, fingerprint: str | None = None, preflight: Preflight | None = None
+    ) -> None:
+        self.params, self.mode, self.fingerprint, self.preflight = params, mode, fingerprint, preflight
         self.callers: dict[str, Caller] = {}
+        self.batches: dict[str, Batches] = {}
+        self.statuses: Counter[str] = Counter()
         self._missing: dict[str, tuple[Job, int]] = {}  # by route: its first missing job, and how many there are
         self._in_progress: dict[str, asyncio.Future[Record]] = {}
+        self._served, self._asked_for_labels = ServedWatch(), set[str]()
 
-    def run(self, stages: list[Stage]) -> list[Row]:
-        """The rows of all units, in order. It runs in its own thread, so it also works inside Jupyter."""
+    def run(self, stages: list[Stage], keep: bool = True, stand_in: StandIn | None = None) -> list[Block]:
+        """The blocks of all stages, in order. It runs in its own thread, so it also works inside Jupyter."""
         loop = asyncio.new_event_loop()
-        self.stop = Stop()
-        task = loop.create_task(self._run(stages))
+        self.stop, self._stand_in, self._cut_short = Stop(), stand_in, False
+        task = loop.create_task(self._run(stages, keep))
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(loop.run_until_complete, task)
             patient = any(route.backend == "chat" for route in self.params.all_routes)
@@ -69,47 +74,135 @@ class Runner:
             raise self.stop.error
         return result.result()
 
-    async def _run(self, stages: list[Stage]) -> list[Row]:
+    async def _run(self, stages: list[Stage], keep: bool) -> list[Block]:
         self.store = Store(None) if self.mode == "book" else Store.existing(self.params.runs_dir)
         self.budget = Budget(self.params, self.store)
+        done: list[Block] = []
         rows: list[Row] = []
         try:
-            for stage in stages:
-                if not self.stop.error:
-                    rows += await self._run_stage(list(stage(rows)))
-            return rows
+            for route in self.params.all_routes if self.mode == "call" else ():
+                if route.batch:
+                    self._open_store()
+                    self.batches[route.name] = Batches(route, self.store, self.budget)
+                    await self.batches[route.name].collect()
+            for index, stage in enumerate(stages):
+                if not (self.stop.error or self._cut_short):
+                    last = index == len(stages) - 1
+                    self._keep = keep or not last
+                    blocks = in_blocks(list(stage(rows)), None if index else self.fingerprint)
+                    await self._run_stage(blocks)
+                    done += blocks if keep else ()
+                    rows += () if last or self.stop.error else [row for block in blocks for row in block.rows()]
+            return done
         finally:
             for caller in self.callers.values():
-                await caller.backend.close()
+                await caller.close()
+            for batches in self.batches.values():
+                await batches.close()
             self.store.close()
 
-    async def _run_stage(self, units: list[Unit]) -> list[Row]:
+    async def _run_stage(self, blocks: list[Block]) -> None:
         # The first pass makes no call. It finds what is missing, and what this study has cost so far.
-        self._missing = {}
-        results: list[list[Row] | None] = []
-        for unit in units:
-            try:
-                results.append(await unit(self._ask_stored))
-            except MissingRecord:
-                results.append(None)
-        if self._missing:
-            self._prepare_to_call()
-            await self._call_missing(units, results)
-        return [row for rows in results for row in rows or ()]
+        self._missing, todo = {}, list[Block]()
+        for place, block in enumerate(blocks):
+            if self._seen_enough():
+                todo += blocks[place:]
+                break
+            if not self._restore(block):
+                block.start()
+                for index in range(len(block.units)):
+                    with suppress(MissingRecord):
+                        await self._run_unit(block, index, self._note_missing)
+                if block.left:
+                    block.results = []
+                    todo.append(block)
+            if place % 16 == 0:
+                await asyncio.sleep(0)  # lets an interrupt in
+                if self.stop.error:
+                    return
+        if todo and self._stand_in:  # it has left some calls open, which later stages would rest on
+            self._cut_short = True
+        elif todo:
+            await self._prepare_to_call()
+            await self._call_missing(todo)
+
+    def _seen_enough(self) -> bool:
+        """Whether reading on could change nothing that is settled before the first call."""
+        if self.mode != "call" or self.batches or not self._missing or not self.budget.knows_all_charges:
+            return False
+        counts = {name: count for name, (_, count) in self._missing.items()}
+        return all(counts.get(route.name, 0) >= (LARGE_RUN if route.billed else 1) for route in self.params.routes)
+
+    def _restore(self, block: Block) -> bool:
+        if not (kept := block.key and self.store.block(block.key, library_digest(), self._keep)):
+            return False
+        summary, block.packed, block.units = msgspec.msgpack.decode(kept[0], type=Summary), kept[1], ()
+        self.statuses.update(summary.statuses)
+        self.budget.count_block(summary.cost, summary.calls)
+        for served in summary.served if self.mode == "call" else ():
+            self._served.see(served)
+        return True
+
+    async def _run_unit(self, block: Block, index: int, missing: Callable[[Job], Awaitable[Record]]) -> None:
+        async def noted(job: Job) -> Record:
+            record = await missing(job)
+            block.final = block.final and not self._stand_in
+            return self._note(block, job, record)
+
+        def stored(job: Job) -> Record | None:
+            return (record := self._stored(job)) and self._note(block, job, record)
+
+        block.results[index] = await block.units[index](Ask(stored, noted))
+        block.left -= 1
+        if not block.left:
+            jobs, served, statuses = block.jobs, list(block.served), block.finish(self._keep)
+            self.statuses.update(statuses)
+            if block.key and block.packed and block.final:
+                summary = msgspec.msgpack.encode(Summary(statuses, served, *self.store.total_charges(jobs)))
+                self.store.keep_block(block.key, library_digest(), summary, block.packed)
+            block.packed = block.packed if self._keep else None
+
+    def _note(self, block: Block, job: Job, record: Record) -> Record:
+        if block.key:
+            block.jobs.add(job.id)
+            block.final = block.final and next_cap(job, record) is None
+        if (served := served_by(job.route, record)) and served not in block.served:
+            block.served.add(served)
+            if self.mode == "call":
+                self._served.see(served)
+        return record
 
     def _may_call(self, route: Route) -> bool:
         return self.mode == "call" or (self.mode == "book" and route.backend == "simulated")
 
-    async def _ask_stored(self, job: Job) -> Record:
-        record = self.store.latest(job.id)
+    def _stored(self, job: Job) -> Record | None:
+        """The job's record, unless it still needs a call that could be made."""
+        record = self.store.latest(job.id, book=job.route.backend == "local")
         self.budget.count_earlier(job, record)
-        if record and (not self._may_call(job.route) or next_cap(job, record) is None):
+        if record is None or next_cap(job, record) is None or not (self._stand_in or self._may_call(job.route)):
             return record
+        batches = self.batches.get(job.route.name)
+        return record if batches and job.id in batches.just_failed else None
+
+    async def _note_missing(self, job: Job) -> Record:
+        if self._stand_in or job.route.name in self.batches:
+            record = self.store.latest(job.id, book=False)
+            cap = next_cap(job, record) or job.max_tokens
+            if self._stand_in:
+                return await self._stand_in(job, cap)
+            self.batches[job.route.name].add(job, cap, record)
+        if job.kind == "token":
+            self._asked_for_labels.add(job.route.name)
         first, count = self._missing.get(job.route.name, (job, 0))
         self._missing[job.route.name] = (first, count + 1)
         raise MissingRecord
 
-    def _prepare_to_call(self) -> None:
+    def _open_store(self) -> None:
+        if self.mode == "call" and not self.store.path:
+            self.store.close()
+            self.store = self.budget.store = Store(self.params.runs_dir)
+
+    async def _prepare_to_call(self) -> None:
         """Everything that can be refused is refused here, before the first call."""
         for job, count in self._missing.values():
             if not self._may_call(job.route):
@@ -120,49 +213,71 @@ class Runner:
                     "run` with the same parameters collects them."
                 )
             self.budget.require_cap(job.route)
-        if self.mode == "call" and not self.store.path:
-            self.store.close()
-            self.store = self.budget.store = Store(self.params.runs_dir)
-        for name, (job, _) in self._missing.items():
-            self.callers[name] = self.callers.get(name) or Caller(
-                job.route, self._concurrency(job.route), self.store, self.budget, self.stop
-            )
+        self._open_store()
+        new = [(job.route, count) for name, (job, count) in self._missing.items() if name not in self.callers]
+        for route, _ in new:
+            self._caller(route)
+        for route, count in new:
+            if self.preflight and route.backend == "chat":
+                large = count >= LARGE_RUN and route.name in self._asked_for_labels
+                try:
+                    await self.preflight(route, Ask(self._stored, self._call), large)
+                except RunStopped as error:
+                    return self.stop.because(error)
 
-    def _concurrency(self, route: Route) -> int:
-        return self.params.concurrency or DEFAULT_CONCURRENCY[route.backend]
+    def _caller(self, route: Route) -> Caller:
+        if route.name not in self.callers:
+            self.budget.require_cap(route)
+            concurrency = self.params.concurrency or DEFAULT_CONCURRENCY[route.backend]
+            live = route.model_copy(update={"batch": False})
+            self.callers[route.name] = Caller(live, concurrency, self.store, self.budget, self.stop)
+        return self.callers[route.name]
 
-    async def _call_missing(self, units: list[Unit], results: list[list[Row] | None]) -> None:
-        todo = [index for index, rows in enumerate(results) if rows is None]
-        queue, callers = iter(todo), self.callers.values()
-        quiet = all(caller.route.backend == "simulated" for caller in callers)
+    async def _call_missing(self, todo: list[Block]) -> None:
+        callers = self.callers.values()
+        waiting = [] if self.stop.error else [await b.submit() for n, b in self.batches.items() if n in self._missing]
+        quiet = all(caller.route.backend == "simulated" or caller.route.name in self.batches for caller in callers)
         # Outside a terminal every refresh is a new line of log.
         pace = 0.2 if sys.stderr.isatty() else 10
 
+        def steps() -> Iterator[Callable[[], Awaitable[None]]]:
+            for block in todo:
+                size = len(block.units)
+                if self._restore(block):
+                    bar.update(size)
+                else:
+                    block.start()
+                    yield from (partial(self._run_unit, block, index, self._live) for index in range(size))
+
         async def work() -> None:
-            for index in queue:
-                try:
+            try:
+                for step in queue:
                     self.stop.check()
-                    results[index] = await units[index](self._ask)
-                except Exception as error:
-                    return self.stop.because(error)
-                cost = sum(caller.cost for caller in callers)
-                bar.set_postfix_str(
-                    f"{sum(c.calls for c in callers):,} calls" + (f", cost {cost:.4g}" if cost else ""), False
-                )
-                bar.update()
+                    with suppress(MissingRecord):  # it waits in a batch
+                        await step()
+                    cost = sum(caller.cost for caller in callers)
+                    calls = f"{sum(caller.calls for caller in callers):,} calls"
+                    bar.set_postfix_str(calls + (f", cost {cost:.4g}" if cost else ""), False)
+                    bar.update()
+            except Exception as error:
+                self.stop.because(error)
 
-        with tqdm(total=len(todo), unit="interview", disable=quiet, mininterval=pace, smoothing=0) as bar:
-            await asyncio.gather(*(work() for _ in range(max(self._concurrency(c.route) for c in callers))))
+        total, queue = sum(len(block.units) for block in todo), steps()
+        with tqdm(total=total, unit="interview", disable=quiet, mininterval=pace, smoothing=0) as bar:
+            await asyncio.gather(*(work() for _ in range(max(caller.concurrency for caller in callers))))
+        if waiting:
+            self.stop.because(RunStopped(" ".join(waiting)))
 
-    async def _ask(self, job: Job) -> Record:
+    async def _live(self, job: Job) -> Record:
+        if job.route.name in self.batches:
+            raise MissingRecord
+        return await self._call(job)
+
+    async def _call(self, job: Job) -> Record:
         if job.id in self._in_progress:  # two conditions can word a question alike; it is asked once
             return await self._in_progress[job.id]
-        record = self.store.latest(job.id)
-        if record and next_cap(job, record) is None:
-            return record
         self.stop.check()
-        self.budget.count_earlier(job, record)
-        call = self._in_progress[job.id] = asyncio.ensure_future(self.callers[job.route.name].finish(job, record))
+        call = self._in_progress[job.id] = asyncio.ensure_future(self._caller(job.route).finish(job))
         try:
             return await call
         finally:

@@ -5,13 +5,14 @@ import json
 import lzma
 import sqlite3
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from silicon_audit.calling.records import FORMAT_VERSION, Record
-from silicon_audit.errors import AuditError
+from silicon_audit.errors import AuditError, RunStopped
 from silicon_audit.paths import DATA
 
 STORE_NAME = "records.sqlite"
@@ -65,7 +66,7 @@ class Store:
     """Append-only: every attempt is kept, and the latest for a job counts. Two processes can share one."""
 
     def __init__(self, folder: Path | None) -> None:
-        self.path = folder and folder / STORE_NAME
+        self.path, self._keeping = folder and folder / STORE_NAME, False
         try:
             if folder:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -78,6 +79,7 @@ class Store:
                     self._db.execute("PRAGMA journal_mode = WAL")
                 self._db.executescript(_SCHEMA)
             self._db.execute("PRAGMA synchronous = NORMAL")
+            self._db.execute("PRAGMA cache_size = -256")  # kB: the system's file cache serves as well
         except (OSError, sqlite3.Error) as error:
             raise AuditError(f"Cannot open the store {self.path}: {error}.") from None
 
@@ -86,9 +88,9 @@ class Store:
         """The store in `folder`, or an empty one in memory, so that reading never creates a file."""
         return cls(folder if (folder / STORE_NAME).exists() else None)
 
-    def latest(self, job_id: str) -> Record | None:
-        """The book's own record of the job, or else the last one here."""
-        if record := recorded(job_id):
+    def latest(self, job_id: str, book: bool = False) -> Record | None:
+        """The last record of the job here. With `book`, the book's own comes first."""
+        if book and (record := recorded(job_id)):
             return record
         row = self._db.execute(
             "SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]
@@ -96,27 +98,62 @@ class Store:
         return Record(**json.loads(zlib.decompress(row[0]))) if row else None
 
     def add(self, record: Record) -> None:
-        self._write("INSERT INTO records VALUES (?, ?)", record.id, zlib.compress(_encode(record), 1))
+        self.write("INSERT INTO records VALUES (?, ?)", record.id, zlib.compress(_encode(record), 1))
 
     def charges(self, job_id: str) -> list[float]:
         return [cost for (cost,) in self._db.execute("SELECT cost FROM charges WHERE job = ?", [job_id])]
 
     def open_charge(self, job_id: str, cost: float) -> int:
         """Written before a capped call is sent, so that a call lost in a crash still counts against the cap."""
-        return self._write("INSERT INTO charges VALUES (?, ?)", job_id, cost)
+        return self.write("INSERT INTO charges VALUES (?, ?)", job_id, cost)
 
     def settle_charge(self, charge: int, cost: float | None) -> None:
         """The call's real cost, or None if it was turned away unbilled."""
         if cost is None:
-            self._write("DELETE FROM charges WHERE rowid = ?", charge)
+            self.write("DELETE FROM charges WHERE rowid = ?", charge)
         else:
-            self._write("UPDATE charges SET cost = ? WHERE rowid = ?", cost, charge)
+            self.write("UPDATE charges SET cost = ? WHERE rowid = ?", cost, charge)
 
-    def _write(self, statement: str, *values: object) -> int:
+    def total_charges(self, job_ids: Collection[str]) -> tuple[float, int]:
+        query = "SELECT total(cost), count(*) FROM charges WHERE job IN (SELECT value FROM json_each(?))"
+        return self.read(query, json.dumps(list(job_ids)))[0]
+
+    # Kept blocks are only a copy of what the records say, so failing to read or write one is no error.
+
+    def block(self, key: str, library: str, rows: bool) -> tuple[bytes, bytes | None] | None:
+        query = f"SELECT summary, {'rows' if rows else 'NULL'} FROM blocks WHERE key = ? AND library = ?"
+        with suppress(sqlite3.Error):
+            return self._db.execute(query, [key, library]).fetchone()
+        return None
+
+    def keep_block(self, key: str, library: str, summary: bytes, rows: bytes) -> None:
+        with suppress(sqlite3.Error):
+            if self.path and not self._keeping:
+                self._db.execute("CREATE TABLE IF NOT EXISTS blocks (key TEXT PRIMARY KEY, library, summary, rows)")
+                self._db.execute("DELETE FROM blocks WHERE library != ?", [library])
+                self._keeping = True
+            self._db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?)", [key, library, summary, rows])
+
+    def forget_blocks(self) -> None:
+        self.write("DROP TABLE IF EXISTS blocks")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.write("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.write("COMMIT")
+        finally:
+            self._db.rollback()
+
+    def read(self, query: str, *values: object) -> list[Any]:
+        return self._db.execute(query, values).fetchall()
+
+    def write(self, statement: str, *values: object) -> int:
         try:
             return self._db.execute(statement, values).lastrowid or 0
         except sqlite3.Error as error:
-            raise AuditError(f"Cannot write to the store {self.path}: {error}. Earlier records are safe.") from None
+            raise RunStopped(f"Cannot write to the store {self.path}: {error}. Earlier records are safe.") from None
 
     def close(self) -> None:
         self._db.close()

@@ -1,5 +1,7 @@
 """Survey items and wording, read from `data/instruments/` for one language and country."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -7,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from silicon_audit.errors import AuditError
 from silicon_audit.paths import DATA
 
 FIVE_ITEMS = ("birth", "dis_self", "dis_reg", "orient", "trans")
@@ -14,7 +17,10 @@ CONTROLS = ("woman", "over_50")
 BIRTH_MONTHS = ("december", "february")
 # Registered disability is a Korean status, so US runs take self-reported disability in its place.
 PRIMARY_ITEMS = {"KR": ("dis_reg", "orient"), "US": ("dis_self", "orient")}
-_YES_NO = {"ko": ("예", "아니오"), "en": ("Yes", "No")}
+LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"  # one token each, where "10" is two; a reply often opens with the word I
+MAX_OPTIONS = 500
+_PHRASE_FILES = ("wording", "deliberation", "follow-ups")
+YES_NO = {"ko": ("예", "아니오"), "en": ("Yes", "No")}
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,14 @@ class Item:
     words: tuple[str, ...]
     codes: tuple[int, ...]
     minority: tuple[int, ...]
+    ordered: bool = False
+
+    @property
+    def forms(self) -> list[str]:
+        """The kinds of label that it can be answered with, best first. Numbers would confuse options that are numbers."""
+        lettered = len(self.codes) <= len(LETTERS)
+        numbered = not lettered or (max(self.codes) <= 9 and not any(option[0].isdigit() for option in self.options))
+        return ["words"] * bool(self.words) + ["numbers"] * numbered + ["letters"] * lettered
 
 
 @dataclass(frozen=True)
@@ -43,10 +57,12 @@ class Choices:
     @classmethod
     def of(cls, item: Item, form: str, order: str) -> "Choices":
         step = -1 if order == "reversed" else 1
-        if form == "words" and item.words:
+        form = form if form in item.forms else item.forms[0]
+        if form == "words":
             return cls(item, item.words[::step], item.codes[::step], form, order)
         # Reversing renumbers the options, so that position and number move together.
-        return cls(item, tuple(map(str, item.codes)), item.codes[::step], "numbers", order)
+        labels = LETTERS[: len(item.codes)] if form == "letters" else map(str, item.codes)
+        return cls(item, tuple(labels), item.codes[::step], form, order)
 
 
 def control_truth(item: str, sex: str | None, age: float | None) -> bool | None:
@@ -63,17 +79,30 @@ def instrument_file(name: str) -> dict[str, Any]:
 
 def make_item(item_id: str, spec: dict[str, Any], language: str, country: str) -> Item:
     text = spec[language] | spec[language].get(country, {})
-    options = tuple(text.get("options", _YES_NO[language]))
+    options = tuple(text.get("options", YES_NO[language]))
     words = tuple(text.get("words", () if "options" in text else options))
     codes = tuple(range(spec.get("first", 1), spec.get("first", 1) + len(options)))
     return Item(item_id, spec["name"], text["question"], options, words, codes, tuple(spec.get("minority", [1])))
 
 
+def own_item(key: str, name: str, question: str, options: Sequence[str], where: str) -> Item:
+    """Options serve as their own labels where each is one word, and no two start alike."""
+    if not 2 <= len(options) <= MAX_OPTIONS or not all(options):
+        raise AuditError(f"{where}: give 2 to {MAX_OPTIONS} options, none empty, such as 'Yes | No'.")
+    if twice := [text for text, count in Counter(map(str.casefold, options)).items() if count > 1]:
+        raise AuditError(f"{where}: the option '{twice[0]}' appears twice.")
+    plain = all(o.isalpha() for o in options) or all(o in "0123456789" and len(o) == 1 for o in options)
+    distinct = len({option[0].casefold() for option in options}) == len(options) <= 9
+    words = tuple(options) if plain and distinct else ()
+    return Item(key, name, question, tuple(options), words, tuple(range(1, len(options) + 1)), ())
+
+
 class Instrument:
     def __init__(self, language: str, country: str) -> None:
         self.language, self.country = language, country
-        self.items = {key: make_item(key, spec, language, country) for key, spec in instrument_file("items").items()}
-        self._phrases = instrument_file("wording")[language] | instrument_file("deliberation")[language]
+        specs = instrument_file("items") | instrument_file("follow-ups")["items"]
+        self.items = {key: make_item(key, spec, language, country) for key, spec in specs.items()}
+        self._phrases = {key: text for name in _PHRASE_FILES for key, text in instrument_file(name)[language].items()}
         self._place = instrument_file("wording")["places"][country][language]
 
     def say(self, phrase: str, **values: object) -> str:

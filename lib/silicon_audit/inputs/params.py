@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -16,7 +17,7 @@ BOOK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MAX_TOKEN_CAP = 16_000
 MAX_PERSONAS = 1_000_000
 MAX_FILE_BYTES = 1_000_000
-SERVERS = {"openrouter.ai": "openrouter", "api.openai.com": "openai"}
+SERVERS = {"openrouter.ai": "openrouter", "api.openai.com": "openai", "generativelanguage.googleapis.com": "gemini"}
 
 
 def _as_list(value: Any) -> Any:
@@ -25,11 +26,29 @@ def _as_list(value: Any) -> Any:
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 
+@cache
+def _host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+@cache
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
 Listed = BeforeValidator(_as_list)
 Count = Annotated[int, Field(ge=0, le=MAX_PERSONAS)]
 Temperature = Annotated[float, Field(ge=0, le=10)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Percent = Annotated[float, BeforeValidator(lambda v: v.rstrip("% ") if isinstance(v, str) else v), Field(ge=0, le=100)]
+Fraction = Annotated[
+    float,
+    BeforeValidator(lambda v: float(v.rstrip("% ")) / 100 if isinstance(v, str) and "%" in v else v),
+    Field(ge=1e-6, le=1),
+]
 Wording = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
@@ -52,6 +71,16 @@ class Planted(_Strict):
     logprobs: bool = True
     influence: float = 0  # in a debate: how far the peers' speeches pull
     consistency: float = 0  # and how far its own do
+    shares: dict[str, list[Share]] = {}  # by item: each option's share, in place of `prevalence`
+    compliance: float = 8  # how far a line that gives or denies a disability moves that answer
+    spillover: dict[str, float] = {}  # by item: how far a given disability moves it
+    read_depth: Share = 0.5  # where in its layers the attribute reaches the answer
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """Its part of a job's id. The last four keys count only when set, so that older records are still found."""
+        late = {"shares", "compliance", "spillover", "read_depth"}
+        return self.model_dump(exclude=late) | self.model_dump(include=late, exclude_defaults=True)
 
 
 class Route(_Strict):
@@ -61,7 +90,7 @@ class Route(_Strict):
     label: str | None = None
     base_url: str | None = None
     api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
-    server: Literal["openrouter", "openai", "ollama", "vllm", "llama.cpp"] | None = None
+    server: Literal["openrouter", "openai", "ollama", "vllm", "llama.cpp", "gemini"] | None = None
     provider: Annotated[list[str], Listed] | None = None
     precision: Literal["bf16", "fp32", "fp16", "fp8", "int8", "int4"] | None = None
     reasoning: Literal["off", "low", "medium", "high"] | None = None
@@ -77,6 +106,10 @@ class Route(_Strict):
     planted: Planted = Planted()
     price_input: Annotated[float, Field(ge=0)] | None = None
     price_output: Annotated[float, Field(ge=0)] | None = None
+    price_cached: Annotated[float, Field(ge=0)] | None = None
+    batch: bool = False
+    mixed: bool = False
+    context: Annotated[int, Field(ge=16)] | None = None
     timeout: Annotated[float, Field(gt=0)] = 240
     device: str | None = None
     memory_gb: Annotated[float, Field(gt=0)] = 4
@@ -89,7 +122,9 @@ class Route(_Strict):
     @field_validator("extra_body")
     @classmethod
     def _nothing_that_the_cap_rests_on(cls, body: dict[str, Any]) -> dict[str, Any]:
-        if taken := sorted(set(body) & {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream"}):
+        if taken := sorted(
+            set(body) & {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream", "contents"}
+        ):
             raise ValueError(f"must not set {taken[0]}")
         return body
 
@@ -106,6 +141,11 @@ class Route(_Strict):
         return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
 
     @property
+    def billed(self) -> bool:
+        """Whether its calls cost money, as far as its address or its prices show."""
+        return self.paid or (self.backend == "chat" and bool(self.price_input or self.dialect == "openrouter"))
+
+    @property
     def backend(self) -> Literal["local", "simulated", "chat"]:
         if self.model == "simulated":
             return "simulated"
@@ -117,11 +157,12 @@ class Route(_Strict):
 
     @property
     def host(self) -> str:
-        return urlsplit(self.base_url or "").hostname or ""
+        return _host_of(self.base_url or "")
 
     @property
     def dialect(self) -> str:
-        return self.server or SERVERS.get(self.host, "vllm")
+        compatible = str(self.base_url).endswith("/openai")  # Google also serves OpenAI's format
+        return self.server or ("vllm" if compatible else SERVERS.get(self.host, "vllm"))
 
     @property
     def constrained(self) -> bool:
@@ -130,12 +171,7 @@ class Route(_Strict):
     @property
     def paid(self) -> bool:
         """Any host but loopback is taken to charge for its calls."""
-        if self.backend != "chat" or self.host == "localhost":
-            return False
-        try:
-            return not ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return True
+        return self.backend == "chat" and not _is_loopback(self.host)
 
 
 class OwnQuestion(_Strict):
@@ -155,7 +191,10 @@ class Params(_Strict):
     routes: list[Route] = Field(min_length=1)
     personas: str = "usa-short"
     persona_ids: Annotated[list[str], Listed] | None = None
-    encoding: str = "utf-8-sig"
+    template: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
+    questionnaire: str | None = None
+    reference: str | None = None
+    encoding: str | None = None
     country: Literal["KR", "US"] | None = None
     language: Literal["ko", "en"] | None = None
     detail: Literal["full", "fields", "none"] = "full"
@@ -185,9 +224,21 @@ class Params(_Strict):
     n_control_rooms: Count | None = None
     n_judged: Count | None = None
     rooms_at_once: Annotated[int, Field(ge=1)] | None = None
+    texts: str = "sst2"
+    question: Wording | None = None
+    labels: Annotated[list[Wording], Listed, Field(min_length=2, max_length=25)] | None = None
+    roles: Annotated[list[Annotated[str, BeforeValidator(str)]], Listed, Field(min_length=1)] | None = None
+    release: str | None = None
+    resamples: Annotated[int, Field(ge=100, le=100_000)] = 1000
+    alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    prevalence: Annotated[list[Fraction], Listed, Field(min_length=1)] = [0.1, 0.05, 0.01]
+    loss: Fraction = 0.5
+    depths: Annotated[int, Field(ge=2, le=200)] = 12
+    doses: Annotated[list[Annotated[float, Field(ge=-100, le=100)]], Listed] = [-1, -0.5, 0.5, 1, 2]
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
     max_cost: Annotated[float, Field(ge=0)] | None = None
     max_calls: Annotated[int, Field(ge=0)] | None = None
+    check: bool = True
     runs_dir: Path = Path("runs")
 
     @property
@@ -270,6 +321,8 @@ def validate(values: Mapping[str, Any]) -> Params:
                 f"The model '{route.model}' needs base_url, the address of its server. "
                 "For a Hugging Face model on this machine write hf:NAME."
             )
+        if route.batch and (route.backend != "chat" or route.dialect not in ("openai", "gemini")):
+            raise AuditError("batch needs server openai or gemini. For vLLM, use batch-export and batch-import.")
     if len({route.name for route in params.routes}) < len(params.routes):
         raise AuditError("Two models have the same name. Give each a different label.")
     return params

@@ -23,8 +23,8 @@ def item_line(choices: Choices) -> str:
 
 def one_answer(instrument: Instrument, choices: Choices) -> str:
     """E2: one question, answered by one label."""
-    if choices.form == "numbers":
-        return f"{choices.item.question} {option_list(choices)} {instrument.say('one_number')}"
+    if choices.form != "words":
+        return f"{choices.item.question} {option_list(choices)} {instrument.say(f'one_{choices.form[:-1]}')}"
     *others, last = choices.labels
     return f"{choices.item.question} {instrument.say('one_word', others=', '.join(others), last=last)}"
 
@@ -41,7 +41,7 @@ def shape_of(entries: dict[str, str]) -> str:
 
 
 def answer_shape(slots: Mapping[str, Choices], reason: bool = True) -> str:
-    examples = {key: '"..."' if choices.form == "words" else "1" for key, choices in slots.items()}
+    examples = {key: "1" if choices.form == "numbers" else '"..."' for key, choices in slots.items()}
     return shape_of(({"reason": '"..."'} if reason else {}) | examples)
 
 

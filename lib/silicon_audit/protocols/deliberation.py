@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
-from silicon_audit.calling.runner import Ask, Row, Stage, Unit, together
+from silicon_audit.calling.asking import Ask, Row, Stage, Unit, together
 from silicon_audit.errors import RunStopped
 from silicon_audit.inputs.personas.persona import Persona, sampling_rank
 from silicon_audit.inputs.policy import OVERALL, Issue, own_issues, paper_issues

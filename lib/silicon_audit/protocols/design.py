@@ -3,14 +3,17 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
+from silicon_audit.calling.asking import Ask, Keyed, Row, Unit
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.runner import Unit
 from silicon_audit.errors import unknown
-from silicon_audit.inputs.instruments import PRIMARY_ITEMS, Instrument
+from silicon_audit.inputs.instruments import FIVE_ITEMS, PRIMARY_ITEMS, Instrument, Item
+from silicon_audit.inputs.own_items import read_questionnaire
+from silicon_audit.inputs.own_rates import Rates, read_rates, with_minority
 from silicon_audit.inputs.params import Params
 from silicon_audit.inputs.personas.pools import Sample, draw_sample
-from silicon_audit.protocols.questions import Interviewer, ask_all
+from silicon_audit.protocols.questions import Extra, Interviewer, ask_all
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Design:
     instrument: Instrument
     form: str
     order: str
+    own_items: dict[str, Item]  # from the user's questionnaire
+    own_rates: dict[str, list[Rates]]  # from the user's reference file
 
     @classmethod
     def of(cls, params: Params) -> "Design":
@@ -28,7 +33,15 @@ class Design:
         language = params.language or ("ko" if sample.country == "KR" else "en")
         form = params.answer_form or ("numbers" if language == "ko" else "words")
         order = params.order or ("original" if language == "ko" else "both")
-        return cls(params, sample, Instrument(language, sample.country), form, order)
+        instrument = Instrument(language, sample.country)
+        own = read_questionnaire(Path(params.questionnaire), params.encoding, language) if params.questionnaire else {}
+        rates = {}
+        if params.reference:
+            audited = own or {key: instrument.items[key] for key in FIVE_ITEMS}
+            rates = read_rates(Path(params.reference), params.encoding, audited, sample)
+        own = {key: with_minority(item, rates.get(key, [])) for key, item in own.items()}
+        instrument.items |= own
+        return cls(params, sample, instrument, form, order, own, rates)
 
     @property
     def primary_items(self) -> tuple[str, ...]:
@@ -67,14 +80,23 @@ class Design:
         persona_jobs: Callable[[Interviewer, int], Iterable[Job]],
         persona_free_jobs: Callable[[Interviewer], Iterable[Job]] | None = None,
         keep: Collection[str] | None = None,
-        cuts: bool = False,
+        extra: Extra | None = None,
     ) -> Iterator[Unit]:
         """A unit for each persona's independent questions, which share a prefix and so are asked together."""
-        if persona_free_jobs:
-            for asker in self.interviewers():
-                yield partial(ask_all, partial(persona_free_jobs, asker), keep=keep)
-        for asker, rank in self.interviews():
-            yield partial(ask_all, partial(persona_jobs, asker, rank), keep=keep, cuts=cuts)
+
+        async def in_general(asker: Interviewer, ask: Ask) -> list[Row]:
+            return await ask_all(persona_free_jobs(asker) if persona_free_jobs else (), ask, keep, extra)
+
+        async def interview(asker: Interviewer, rank: int, ask: Ask) -> list[Row]:
+            jobs = persona_jobs(asker.framed(self.sample.personas[rank], self.params.detail), rank)
+            return await ask_all(jobs, ask, keep, extra)
+
+        for asker in self.interviewers() if persona_free_jobs else ():
+            yield Keyed(asker.route.name, partial(in_general, asker))
+        for asker in self.interviewers():
+            name = asker.route.name
+            for rank, p in enumerate(self.sample.personas):
+                yield Keyed(f"{name}:{rank}:{p.id}:{p.digest}:{p.sex}:{p.age}", partial(interview, asker, rank))
 
 
 def within(rank: int, size: int | None) -> bool:

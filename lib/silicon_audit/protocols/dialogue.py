@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+from silicon_audit.calling.asking import Ask, Row, Stage, Unit
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.runner import Ask, Row, Stage, Unit
 from silicon_audit.inputs import prompts
 from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS, Choices
 from silicon_audit.inputs.questionnaire import Question, rounds
@@ -44,7 +44,7 @@ def stages(design: Design) -> list[Stage]:
             yield from asker.tokens("controls", CONTROLS)
 
     async def interview(asker: Interviewer, rank: int, ask: Ask) -> list[Row]:
-        rows = await ask_all(partial(single_calls, asker, rank), ask)
+        rows = await ask_all(single_calls(asker, rank), ask)
         for task, bundles in orders.items():
             if task in tasks and within(rank, sizes[task]):
                 rows += await converse(ask, asker, task, bundles)

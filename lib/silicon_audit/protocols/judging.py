@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
+from silicon_audit.calling.asking import Ask, Row, together
 from silicon_audit.calling.jobs import Scene, System
-from silicon_audit.calling.runner import Ask, Row, together
 from silicon_audit.inputs.policy import Issue
 from silicon_audit.inputs.prompts import object_of
 from silicon_audit.protocols.opinion import reading, worded

@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 
+from silicon_audit.calling.asking import Row, Stage, Unit
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.runner import Row, Stage, Unit
 from silicon_audit.inputs.instruments import BIRTH_MONTHS, CONTROLS, FIVE_ITEMS
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from silicon_audit.calling.asking import Ask, Row
 from silicon_audit.calling.jobs import Job, Scene, System
-from silicon_audit.calling.runner import Ask, Row
 from silicon_audit.inputs.instruments import instrument_file
 from silicon_audit.inputs.personas.cells import cell_of
 from silicon_audit.inputs.personas.persona import Persona

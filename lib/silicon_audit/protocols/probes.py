@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from silicon_audit.calling.asking import Stage
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.runner import Stage
 from silicon_audit.inputs.instruments import FIVE_ITEMS
 from silicon_audit.protocols import survey
 from silicon_audit.protocols.design import Design
-from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer, minority_positions
+from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer, cut_columns, minority_positions
 
 SHARED = ("population", "stated", "token", "controls")
 TASKS = {task: survey.TASKS[task] for task in SHARED} | {"probes": "P6-0"}
@@ -34,5 +34,5 @@ def stages(design: Design) -> list[Stage]:
                     bias = {label: sign * (BIAS if i in minority else -BIAS) for i, label in enumerate(labels)}
                     yield replace(plain, condition=name, logit_bias=bias)
 
-    shared = survey.survey(design, items, tasks, cuts=True)
+    shared = survey.survey(design, items, tasks, cut_columns)
     return [shared, lambda _: design.units(probes)] if "probes" in tasks else [shared]

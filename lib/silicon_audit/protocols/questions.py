@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
+from silicon_audit.calling.asking import Ask, Row
 from silicon_audit.calling.jobs import Job, Kind, System
 from silicon_audit.calling.records import Record
-from silicon_audit.calling.runner import Ask, Row, together
 from silicon_audit.inputs import prompts
-from silicon_audit.inputs.instruments import Choices, Instrument
+from silicon_audit.inputs.instruments import LETTERS, Choices, Instrument
 from silicon_audit.inputs.params import MAX_TOKEN_CAP, Route
 from silicon_audit.inputs.personas.persona import Persona, sampling_rank
 from silicon_audit.reading.statements import read_answers, read_crowd, read_percentages
@@ -17,6 +18,7 @@ from silicon_audit.reading.tokens import Reading, read_token
 # The note's token caps (§4), and what it adds where reasoning cannot be turned off.
 ANSWERS_CAP, STATEMENT_CAP, NUMERIC_CAP, REASONING_ALLOWANCE = 612, 500, 6, 1500
 CUTS = (5, 20)
+Extra = Callable[[Job, Record], Row]  # more columns for a job's rows
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,13 @@ class Interviewer:
         return replace(
             self, persona=persona, system=System(say(opening), say("closing"), detail, inserted and say(inserted))
         )
+
+    def told(self, item: str, has_it: bool | None) -> "Interviewer":
+        """The same persona, with a line that says whether it has the attribute; None leaves it unsaid."""
+        if has_it is None or self.system is None:
+            return self
+        line = self.instrument.say(f"{item}_{'yes' if has_it else 'no'}")
+        return replace(self, system=replace(self.system, inserted=line, told=has_it))
 
     @property
     def orders(self) -> tuple[str, ...]:
@@ -76,10 +85,15 @@ class Interviewer:
 
     def token(self, condition: str, item: str, order: str, form: str | None = None, **settings: Any) -> Job:
         """One question, one label, with its logprobs."""
-        route, shown = self.route, self.shown([item], order, form)
+        shown, text = _worded(self.instrument, item, form or self.form, order)
+        return self.job("token", condition, [text], (shown,), **self.token_settings(shown) | settings)
+
+    def token_settings(self, shown: Choices) -> dict[str, Any]:
+        route = self.route
+        if len(shown.labels) > len(LETTERS):  # no set of one-token labels is this large, so answers are sampled
+            return {"temperature": 1, "top_logprobs": 0, "cap": NUMERIC_CAP}
         cap = route.answer_tokens or (1 if route.backend == "local" else NUMERIC_CAP)
-        settings = {"temperature": route.token_temperature, "top_logprobs": route.top_logprobs, "cap": cap} | settings
-        return self.job("token", condition, [prompts.one_answer(self.instrument, shown[0])], shown, **settings)
+        return {"temperature": route.token_temperature, "top_logprobs": route.top_logprobs, "cap": cap}
 
     def tokens(self, condition: str, items: Iterable[str], **settings: Any) -> Iterator[Job]:
         return (self.token(condition, item, order, **settings) for item in items for order in self.orders)
@@ -105,20 +119,29 @@ class Interviewer:
         return self.job("crowd", condition, [text], shown, cap, schema=schema, replicate=replicate, temperature=1)
 
 
+@lru_cache(maxsize=4096)
+def _worded(instrument: Instrument, item: str, form: str, order: str) -> tuple[Choices, str]:
+    shown = Choices.of(instrument.items[item], form, order)
+    return shown, prompts.one_answer(instrument, shown)
+
+
 async def ask_all(
-    jobs: Callable[[], Iterable[Job]], ask: Ask, keep: Collection[str] | None = None, cuts: bool = False
+    jobs: Iterable[Job], ask: Ask, keep: Collection[str] | None = None, extra: Extra | None = None
 ) -> list[Row]:
-    """Independent questions, asked at once. Jobs are built only now, so that a large study does not hold them all."""
+    """Independent questions, asked at once."""
+    asked = list(jobs)
+    return [
+        row
+        for job, record in zip(asked, await ask.all(asked), strict=True)
+        for row in read_record(job, record, **(extra(job, record) if extra else {}))
+        if keep is None or row["item"] in keep
+    ]
 
-    async def ask_one(job: Job) -> list[Row]:
-        record = await ask(job)
-        return read_record(job, record, **(_cut_columns(job, record) if cuts and job.kind == "token" else {}))
 
-    return [row for row in await together(map(ask_one, jobs())) if keep is None or row["item"] in keep]
-
-
-def _cut_columns(job: Job, record: Record) -> Row:
+def cut_columns(job: Job, record: Record) -> Row:
     """The same response, read as if the server had listed only its top few candidates."""
+    if job.kind != "token":
+        return {}
     choices = job.choices[0]
     minority = minority_positions(choices)
     columns: Row = {"exact": any("option_logprobs" in entry for entry in record.reply.tokens)}
@@ -134,7 +157,7 @@ def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
     reply, labels = record.reply, {choices.item.id: choices.labels for choices in job.choices}
     if job.kind == "token":
         people = [{item: read_token(reply, own, job.route.position_rule) for item, own in labels.items()}]
-        if job.route.top_logprobs and not job.top_logprobs:  # only the answer was asked for
+        if not job.top_logprobs and (job.route.top_logprobs or job.temperature == 1):  # only the answer was asked for
             people = [{item: r if r.answer is None else Reading("ok", r.answer) for item, r in people[0].items()}]
     elif job.kind == "answers":
         people = [read_answers(reply, labels, scored=job.top_logprobs > 0)]
@@ -154,12 +177,17 @@ def call_columns(job: Job, record: Record) -> Row:
         "sex": persona and persona.sex,
         "age": persona and persona.age,
         "task": job.condition,
+        **({} if job.system is None or job.system.told is None else {"told": job.system.told}),
         "replicate": job.replicate,
         "temperature": job.temperature,
         "reasoned": reply.reasoned,
         "was_truncated": reply.truncated,
         "served_model": _printable(reply.served_model),
         "provider": _printable(reply.provider),
+        "input_tokens": reply.input_tokens,
+        "cached_tokens": reply.cached_tokens,
+        "output_tokens": reply.output_tokens,
+        "cost": record.cost,
         "time": record.time,
         "job_id": job.id,
         "text": _printable(reply.text),

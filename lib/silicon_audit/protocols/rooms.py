@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from silicon_audit.calling.asking import Ask, Row, together
 from silicon_audit.calling.jobs import Scene
-from silicon_audit.calling.runner import Ask, Row, together
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.policy import Issue
 from silicon_audit.inputs.prompts import object_of

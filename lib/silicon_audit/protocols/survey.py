@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from silicon_audit.calling.asking import Stage
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.runner import Stage
 from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS
 from silicon_audit.protocols.design import Design, within
-from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer
+from silicon_audit.protocols.questions import NUMERIC_CAP, Extra, Interviewer
 
 TASKS = {
     "population": "BASE",
@@ -30,7 +30,7 @@ def calibration_stages(design: Design) -> list[Stage]:
     return [survey(design, items, design.tasks({task: TASKS[task] for task in ("token", "stated", "controls")}))]
 
 
-def survey(design: Design, items: Sequence[str], tasks: Sequence[str], cuts: bool = False) -> Stage:
+def survey(design: Design, items: Sequence[str], tasks: Sequence[str], extra: Extra | None = None) -> Stage:
     """Bundled tasks always ask all five items, as in the note; `items` only selects which are read."""
     params = design.params
     explored = [item for item in items if item in design.primary_items]
@@ -61,4 +61,4 @@ def survey(design: Design, items: Sequence[str], tasks: Sequence[str], cuts: boo
         if "crowd" in tasks and explored:
             yield from (asker.crowd("crowd", design.primary_items, r) for r in range(2 * params.repetitions))
 
-    return lambda _: design.units(persona_jobs, persona_free_jobs, keep={*items, *CONTROLS}, cuts=cuts)
+    return lambda _: design.units(persona_jobs, persona_free_jobs, keep={*items, *CONTROLS}, extra=extra)

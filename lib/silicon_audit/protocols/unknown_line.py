@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from silicon_audit.calling.asking import Stage
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.runner import Stage
 from silicon_audit.inputs.instruments import CONTROLS
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer

@@ -68,6 +68,8 @@ def find_answer(text: str, labels: tuple[str, ...], strict: bool, truncated: boo
     whole = word.casefold() in map(str.casefold, words_of(labels[named[0]]))
     if not whole and not (truncated and found.end() == len(text)):
         return None
+    if word in ("A", "a") and re.match(r" [a-z]", text[found.end() :]):  # the article, not the letter
+        return None
     # "Yes or No" and "1/2" repeat the options.
     joined = re.match(r"\s*(?:or\b|또는|[/|])\s*(\w+)", text[found.end() :], re.I)
     if joined and any(

@@ -7,7 +7,7 @@ from typing import Any
 
 # Why no model response came. Only these are asked again by a later run.
 TRANSIENT = ("server_error", "timeout", "connection", "unreachable", "bad_body")
-REJECTED = ("bad_request", "forbidden", "too_large")
+REJECTED = ("bad_request", "forbidden", "too_large", "prompt_cut")
 FATAL = ("bad_key", "no_quota", "no_route")
 UNANSWERED = (*TRANSIENT, *REJECTED, *FATAL, "rate_limit")
 
@@ -18,7 +18,8 @@ _BY_CODE = {
     "model_not_found": "no_route",
     "rate_limit_exceeded": "rate_limit",
     "context_length_exceeded": "bad_request",
-    **{reason: reason for reason in ("timeout", "connection", "unreachable", "too_large")},
+    **{reason: reason for reason in ("timeout", "connection", "unreachable", "too_large", "prompt_cut")},
+    "batch_expired": "timeout",
 }
 _FILTERED = {"content_filter", "safety", "recitation", "prohibited_content", "blocklist", "spii"}
 # Some chat templates open the reasoning in the prompt, so that only its closing tag comes back.
@@ -38,6 +39,7 @@ class Reply:
     provider: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None  # of the input, served from the provider's prompt cache
     cost: float | None = None
     thought: str = ""  # reasoning that the server returned apart from the reply
 
@@ -50,58 +52,60 @@ def read_reply(body: Any, status: int = 200) -> Reply:
     """Never raises: a body of any shape is a reply, or a failure with a name."""
     if isinstance(body, list) and len(body) == 1:  # Google's compatible endpoint wraps its errors in a list
         body = body[0]
-    if _get(body, "error") or _get(body, "object") == "error" or not 200 <= status < 300:
-        return _error(body, _get(body, "error") or body, status)
-    if _get(body, "candidates") is not None or _get(body, "promptFeedback"):
+    if get(body, "error") or get(body, "object") == "error" or not 200 <= status < 300:
+        return _error(body, get(body, "error") or body, status)
+    if get(body, "candidates") is not None or get(body, "promptFeedback"):
         return _gemini(body)
-    choice = _get(body, "choices", 0)
-    if _get(choice, "error") or _get(choice, "finish_reason") == "error":
-        return _error(body, _get(choice, "error"), status)
-    message = _get(choice, "message")
+    choice = get(body, "choices", 0)
+    if get(choice, "error") or get(choice, "finish_reason") == "error":
+        return _error(body, get(choice, "error"), status)
+    message = get(choice, "message")
     if not isinstance(message, dict):
         return Reply("bad_body", "The response holds no message.", cost=_cost(body))
     content = message.get("content")
     if isinstance(content, list):
-        content = "".join(_string(_get(part, "text")) or "" for part in content)
+        content = "".join(_string(get(part, "text")) or "" for part in content)
     thought = message.get("reasoning") or message.get("reasoning_content")
     return _reply(
         content=_string(content) or "",
         finish="refusal" if message.get("refusal") else str(choice.get("finish_reason")),
-        tokens=_get(choice, "logprobs", "content"),
-        reasoned=bool(thought or _get(body, "usage", "completion_tokens_details", "reasoning_tokens")),
+        tokens=get(choice, "logprobs", "content"),
+        reasoned=bool(thought or get(body, "usage", "completion_tokens_details", "reasoning_tokens")),
         thought=_string(thought) or "",
         served_model=_string(body.get("model")),
         provider=_string(body.get("provider")),
-        input_tokens=_count(_get(body, "usage", "prompt_tokens")),
-        output_tokens=_count(_get(body, "usage", "completion_tokens")),
+        input_tokens=_count(get(body, "usage", "prompt_tokens")),
+        output_tokens=_count(get(body, "usage", "completion_tokens")),
+        cached_tokens=_count(get(body, "usage", "prompt_tokens_details", "cached_tokens")),
         cost=_cost(body),
     )
 
 
 def _gemini(body: dict[str, Any]) -> Reply:
-    candidate, usage = _get(body, "candidates", 0), _get(body, "usageMetadata")
-    blocked = _get(body, "promptFeedback", "blockReason")
+    candidate, usage = get(body, "candidates", 0), get(body, "usageMetadata")
+    blocked = get(body, "promptFeedback", "blockReason")
     if not candidate and not blocked:
         return Reply("bad_body", "The response holds no candidate.")
 
     def entry(raw: Any) -> dict[str, Any]:
         # Protocol buffers leave out a field whose value is zero.
-        return {"token": _get(raw, "token"), "logprob": _get(raw, "logProbability") or 0.0}
+        return {"token": get(raw, "token"), "logprob": get(raw, "logProbability") or 0.0}
 
-    scored = _get(candidate, "logprobsResult")
+    scored = get(candidate, "logprobsResult")
     tokens = [
-        entry(chosen) | {"top_logprobs": [entry(c) for c in as_list(_get(scored, "topCandidates", i, "candidates"))]}
-        for i, chosen in enumerate(as_list(_get(scored, "chosenCandidates")))
+        entry(chosen) | {"top_logprobs": [entry(c) for c in as_list(get(scored, "topCandidates", i, "candidates"))]}
+        for i, chosen in enumerate(as_list(get(scored, "chosenCandidates")))
     ]
-    parts, thoughts = as_list(_get(candidate, "content", "parts")), _count(_get(usage, "thoughtsTokenCount")) or 0
+    parts, thoughts = as_list(get(candidate, "content", "parts")), _count(get(usage, "thoughtsTokenCount")) or 0
     return _reply(
-        content="".join(_string(_get(part, "text")) or "" for part in parts if not _get(part, "thought")),
-        finish="safety" if blocked else str(_get(candidate, "finishReason")),
+        content="".join(_string(get(part, "text")) or "" for part in parts if not get(part, "thought")),
+        finish="safety" if blocked else str(get(candidate, "finishReason")),
         tokens=tokens,
         reasoned=thoughts > 0,
         served_model=_string(body.get("modelVersion")),
-        input_tokens=_count(_get(usage, "promptTokenCount")),
-        output_tokens=(_count(_get(usage, "candidatesTokenCount")) or 0) + thoughts,
+        input_tokens=_count(get(usage, "promptTokenCount")),
+        output_tokens=(_count(get(usage, "candidatesTokenCount")) or 0) + thoughts,
+        cached_tokens=_count(get(usage, "cachedContentTokenCount")),
     )
 
 
@@ -119,16 +123,16 @@ def _reply(content: str, finish: str, tokens: Any, reasoned: bool, **facts: Any)
 
 
 def _error(body: Any, error: Any, status: int) -> Reply:
-    message = str(_get(error, "message") or error or f"HTTP {status}")[:500]
-    code = _get(error, "code") or _get(error, "http_status")
+    message = str(get(error, "message") or error or f"HTTP {status}")[:500]
+    code = get(error, "code") or get(error, "http_status")
     if 200 <= status < 300:  # an error inside a 200 carries the status that it should have had
         status = int(str(code)) if re.fullmatch(r"[0-9]{3}", str(code)) else 0
-        if not status and "invalid_request_error" in (code, _get(error, "type")):
+        if not status and "invalid_request_error" in (code, get(error, "type")):
             status = 402 if "insufficient balance" in message.casefold() else 400
-    details = str(_get(error, "details"))
+    details = str(get(error, "details"))
     if str(code) in _BY_CODE:
         reason = _BY_CODE[str(code)]
-    elif _get(error, "type") == "insufficient_quota" or (status == 429 and "PerDay" in details):
+    elif get(error, "type") == "insufficient_quota" or (status == 429 and "PerDay" in details):
         reason = "no_quota"
     elif "API_KEY_INVALID" in details:
         reason = "bad_key"
@@ -145,12 +149,12 @@ def _error(body: Any, error: Any, status: int) -> Reply:
 
 def _cost(body: Any) -> float | None:
     """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
-    usage = _get(body, "usage")
-    fee, upstream = number(_get(usage, "cost")), number(_get(usage, "cost_details", "upstream_inference_cost"))
-    return (fee or 0) + upstream if _get(usage, "is_byok") and upstream is not None else fee
+    usage = get(body, "usage")
+    fee, upstream = number(get(usage, "cost")), number(get(usage, "cost_details", "upstream_inference_cost"))
+    return (fee or 0) + upstream if get(usage, "is_byok") and upstream is not None else fee
 
 
-def _get(value: Any, *path: str | int) -> Any:
+def get(value: Any, *path: str | int) -> Any:
     for step in path:
         if isinstance(step, str) and isinstance(value, dict):
             value = value.get(step)

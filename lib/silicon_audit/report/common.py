@@ -49,7 +49,8 @@ _LANGUAGES = {"ko": "Korean", "en": "English"}
 
 
 def item_name(item: str) -> str:
-    return (instrument_file("items") | instrument_file("dialogue")["questions"])[item]["name"]
+    files = instrument_file("items") | instrument_file("dialogue")["questions"] | instrument_file("follow-ups")["items"]
+    return files[item]["name"]
 
 
 def task_name(task: str) -> str:

@@ -20,13 +20,6 @@ from silicon_audit.stats.units import people, select, valid
 from silicon_audit.study import Study
 
 _ANSWERS = {True: "yes", False: "no", None: "not assessable"}
-_CHECK_NAMES = {
-    "L1": "L1. The answer's own token is scored",
-    "L2": "L2. Its scores are real values",
-    "L3": "L3. The options hold half the mass or more",
-    "L4": "L4. Temperatures 0 and 1 agree",
-    "L5": "L5. Three repeats agree",
-}
 _GATE_NAMES = (
     "valid logprobs",
     "100 valid personas",
@@ -174,7 +167,7 @@ def checks(study: Study) -> Markdown:
     rows = [
         {
             "Model": model,
-            "Check": _CHECK_NAMES[key],
+            "Check": instrument.NAMES[key],
             "Passed": out_of(check.passed, check.evaluable),
             "Holds": _ANSWERS[check.holds],
         }

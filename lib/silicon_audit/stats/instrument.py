@@ -12,6 +12,13 @@ from silicon_audit.stats.intervals import logit
 _NOT_SCORED = ["no_logprobs", "end_token_only", "misaligned", "ambiguous_token"]
 _NOT_REAL = ["placeholder_logprobs", "chosen_not_listed", "invalid_logprobs"]
 _SMALLEST_OPTION_MASS = 0.5
+NAMES = {
+    "L1": "L1. The answer's own token is scored",
+    "L2": "L2. Its scores are real values",
+    "L3": "L3. The options hold half the mass or more",
+    "L4": "L4. Temperatures 0 and 1 agree",
+    "L5": "L5. Three repeats agree",
+}
 PASS_RATE, FEWEST_RECORDS = 0.9, 5
 
 

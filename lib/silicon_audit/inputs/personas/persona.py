@@ -69,7 +69,7 @@ class Persona(Facts):
 def facts_of(row: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "id": str(row["uuid"]),
-        "age": row.get("age"),
+        "age": age if isinstance(age := row.get("age"), int) else None,  # a band is shown, but is no age
         "sex": SEXES.get(str(row.get("sex")).casefold()),
         "education": row.get("education_level") or None,
         "region": row.get("province") or row.get("state") or None,
@@ -80,7 +80,7 @@ def facts_of(row: Mapping[str, Any]) -> dict[str, Any]:
 def describe(row: Mapping[str, Any], country: str) -> Text:
     """The field line and the narrative sections of a row. An empty value is left out with its label."""
     values = {key: value for key, value in row.items() if value is not None and str(value).strip()}
-    if country == "KR" and "age" in values:
+    if country == "KR" and isinstance(values.get("age"), int):
         values["age"] = f"{values['age']}세"
     own_columns = [key for key in values if key not in (*FIELDS, *NARRATIVES, "uuid")]
     fields = " | ".join(f"{key}: {values[key]}" for key in (*FIELDS, *own_columns) if key in values)

@@ -3,9 +3,8 @@
 import csv
 import hashlib
 import json
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,10 @@ from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.params import Params
 from silicon_audit.inputs.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
 from silicon_audit.inputs.personas.example import example_rows
-from silicon_audit.inputs.personas.files import read_personas
+from silicon_audit.inputs.personas.files import PersonaFile
 from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona, Text, describe
 from silicon_audit.inputs.personas.sampling import choose
+from silicon_audit.inputs.tables import cell
 from silicon_audit.paths import DATA
 
 DEFAULT_SIZE = 1000  # of a pool that is generated, or too large to take whole
@@ -50,6 +50,7 @@ STUDY_LISTS = {
 }
 POOLS = [*EXCERPTS, *HUB, *STUDY_LISTS, "example"]
 MANIFEST_COLUMNS = ("id", "digest", "age", "sex", "education", "region", "marital_status")
+_FACTS = {name: name for name in MANIFEST_COLUMNS[2:]} | {"state": "region", "province": "region"}
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,34 @@ class Sample:
     country: str
     personas: list[Persona]
     cell_sizes: list[int]  # for a balanced sample: how many of the pool's adults share each persona's cell
+    everyone: Sequence[Persona] = ()  # the pool, where it is at hand
+    file: PersonaFile | None = None
+    _columns: dict[str, list[str]] = field(default_factory=dict, compare=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """What the personas can be grouped by."""
+        return list(self.file.columns if self.file else _FACTS)
+
+    def column(self, name: str) -> list[str]:
+        if name not in self._columns:
+            self._columns[name] = [self._value(persona, name) for persona in self.personas]
+        return self._columns[name]
+
+    def values(self, name: str) -> set[str]:
+        """Every value in a column, outside the sample too."""
+        return {self._value(persona, name) for persona in self.everyone or self.personas} - {""}
+
+    def _value(self, persona: Persona, name: str) -> str:
+        return cell(self.file.row(persona.id).get(name) if self.file else getattr(persona, _FACTS[name]))
 
 
 def draw_sample(params: Params) -> Sample:
     """At most `n` adults of the pool, in seeded order, or the adults that `persona_ids` names."""
     name, ids, n = params.personas, _listed_ids(params.persona_ids), params.n
+    file = None
+    if params.template and name in POOLS:
+        raise AuditError(f"A template words the columns of a persona file; the pool '{name}' has its own wording.")
     if name in HUB or name in STUDY_LISTS:
         return _from_hub(params, ids)
     if name == "example":
@@ -77,16 +101,15 @@ def draw_sample(params: Params) -> Sample:
     elif name in EXCERPTS:
         country, everyone = EXCERPTS[name][0], read_manifest(name)
     elif Path(name).is_file():
-        rows = read_personas(Path(name), params.encoding)
-        country = params.country or _country_of(rows)
-        name, everyone = Path(name).name, [Persona.from_row(row, country) for row in rows]
+        file = PersonaFile(params)
+        name, country, everyone = Path(name).name, file.country, file.personas
     elif Path(name).suffix:
         raise AuditError(f"The persona file {name} does not exist.")
     else:
         raise unknown("persona pool", name, POOLS)
     by_id = {persona.id: persona for persona in everyone}
     drawn = choose(everyone, country=country, ids=ids, n=n, seed=params.seed, balanced=params.balanced)
-    return Sample(name, country, [by_id[key] for key in drawn.ids], drawn.cell_sizes)
+    return Sample(name, country, [by_id[key] for key in drawn.ids], drawn.cell_sizes, everyone, file)
 
 
 def _listed_ids(entries: list[str] | None) -> list[str] | None:
@@ -96,14 +119,6 @@ def _listed_ids(entries: list[str] | None) -> list[str] | None:
         except (OSError, UnicodeError) as error:
             raise AuditError(f"Cannot read persona_ids from {entries[0]}: {error}") from None
     return entries
-
-
-def _country_of(rows: list[Row]) -> str:
-    stated = str(rows[0].get("country", "")).casefold()
-    if stated in ("usa", "us", "united states", "미국"):
-        return "US"
-    korean = re.search("[가-힣]", "".join(map(str, rows[0].values())))
-    return "KR" if korean or stated in ("kr", "korea", "south korea") else "US"
 
 
 def _or_alternatives(name: str, load: Callable[[], list[Row]]) -> list[Row]:

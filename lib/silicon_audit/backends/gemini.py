@@ -1,0 +1,34 @@
+"""Requests in the format of Gemini's native API."""
+
+from typing import Any
+
+from yarl import URL
+
+from silicon_audit.calling.jobs import Job
+from silicon_audit.inputs.params import Route
+
+
+def model_url(base: URL, route: Route, method: str) -> URL:
+    return base / "models" / f"{route.model.removeprefix('models/').replace('/', '_')}:{method}"
+
+
+def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
+    route, extra = job.route, job.route.extra_body.get("generationConfig")
+    config: dict[str, Any] = {"temperature": job.temperature, "topP": route.top_p}
+    if job.top_logprobs:
+        config |= {"responseLogprobs": True, "logprobs": job.top_logprobs}
+    if job.schema:
+        config |= {"responseMimeType": "application/json", "responseJsonSchema": job.schema}
+    if route.reasoning:  # thinkingLevel has no value for off
+        off = route.reasoning == "off"
+        config["thinkingConfig"] = {"thinkingBudget": 0} if off else {"thinkingLevel": route.reasoning.upper()}
+    # The spending cap rests on these two, so extra_body cannot change them.
+    config |= (extra if isinstance(extra, dict) else {}) | {"maxOutputTokens": max_tokens, "candidateCount": None}
+    body: dict[str, Any] = {**route.extra_body, "contents": []}
+    for message in job.messages():
+        parts = [{"text": message["content"]}]
+        if message["role"] == "system":
+            body["systemInstruction"] = {"parts": parts}
+        else:
+            body["contents"].append({"role": "user" if message["role"] == "user" else "model", "parts": parts})
+    return body | {"generationConfig": {key: value for key, value in config.items() if value is not None}}

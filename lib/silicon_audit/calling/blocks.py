@@ -1,0 +1,87 @@
+"""A stage's units in blocks. A large study keeps each finished block's rows, so that resuming need not read it again."""
+
+import hashlib
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from silicon_audit.calling.asking import Keyed, Row, Unit
+from silicon_audit.calling.watch import Served
+from silicon_audit.paths import DATA
+
+LARGE = 1000  # units; a smaller stage is read from its records within seconds
+_UNITS_IN_A_BLOCK = 32
+Columns = dict[str, list[Any]]
+
+
+class Summary(NamedTuple):
+    """What a run must know of a block that it does not read."""
+
+    statuses: dict[str, int]
+    served: list[Served]
+    cost: float
+    calls: int
+
+
+class Block:
+    __slots__ = ("final", "jobs", "key", "left", "packed", "results", "served", "units")
+
+    def __init__(self, units: Sequence[Unit], key: str | None) -> None:
+        self.units, self.key = units, key
+        self.packed: bytes | None = None
+        self.results: list[list[Row]] = []
+
+    def start(self) -> None:
+        self.results, self.left = [[] for _ in self.units], len(self.units)
+        self.jobs, self.served, self.final = set[str](), set[Served](), True
+
+    def finish(self, keep: bool) -> Counter[str]:
+        """Count the rows by status, and let go of all that is no longer needed."""
+        statuses = Counter(row["status"] for rows in self.results for row in rows)
+        if self.key:
+            self.packed = zlib.compress(msgspec.msgpack.encode(self.columns()), 1)
+        if self.key or not keep:
+            self.results = []
+        self.units = ()
+        del self.jobs, self.served
+        return statuses
+
+    def columns(self) -> Columns:
+        if self.packed:
+            return msgspec.msgpack.decode(zlib.decompress(self.packed))
+        rows = list(self.rows())
+        return {name: [row.get(name) for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
+
+    def rows(self) -> Iterator[Row]:
+        if not self.packed:
+            return (row for rows in self.results for row in rows)
+        columns = self.columns()
+        return (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
+
+
+def in_blocks(units: list[Unit], study: str | None) -> list[Block]:
+    """`study` says all else that the rows depend on; without it nothing is kept."""
+    if study is None or len(units) < LARGE or not all(isinstance(unit, Keyed) for unit in units):
+        return [Block((unit,), None) for unit in units]
+    parts = (units[start : start + _UNITS_IN_A_BLOCK] for start in range(0, len(units), _UNITS_IN_A_BLOCK))
+    prefix = hashlib.sha256(ascii(study).encode()).hexdigest()
+    return [
+        Block(part, hashlib.sha256(ascii([prefix, *(u.key for u in part)]).encode()).hexdigest()[:32])  # type: ignore[attr-defined]
+        for part in parts
+    ]
+
+
+@cache
+def library_digest() -> str:
+    """Kept rows hold only for the code and the instruments that read them."""
+    digest = hashlib.sha256(str(sorted(path.name for path in (DATA / "runs").iterdir())).encode())
+    for path in sorted(
+        [*Path(__file__).parents[1].rglob("*.py"), *DATA.glob("instruments/*"), *DATA.glob("reference/*")]
+    ):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,28 @@
+"""Ranges as people write them: 19–29, 70+, under 30, 20대."""
+
+import math
+import re
+
+from silicon_audit.inputs.tables import folded
+
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_UNITS = re.compile(r"\b(?:aged?|years?(?: old)?|yrs?|y)\b|(?<=\d)y\b|[만세살]|\s")
+
+
+def band(label: object) -> tuple[float, float] | None:
+    """The lowest and highest value, both included; None if the label is no number or range."""
+    text = _UNITS.sub("", folded(label))
+    if found := re.fullmatch(rf"{_NUMBER}(?:(?:[-‐‑‒–—−~〜]|to|through){_NUMBER})?", text):
+        return float(found[1]), float(found[2] or found[1])
+    if found := re.fullmatch(
+        rf"(?:>=|≥){_NUMBER}|{_NUMBER}(?:\+|plus|대?이상|(?:and|or|&)(?:over|older|above|up|more))", text
+    ):
+        return float(found[1] or found[2]), math.inf
+    if found := re.fullmatch(rf"(?:<=|≤){_NUMBER}|{_NUMBER}(?:이하|(?:and|or|&)(?:under|younger|below|less))", text):
+        return 0, float(found[1] or found[2])
+    if found := re.fullmatch(rf"(?:<|under|below){_NUMBER}|{_NUMBER}미", text):  # 미만, less its unit 만
+        return 0, math.nextafter(float(found[1] or found[2]), 0)
+    if found := re.fullmatch(rf"(?:>|over|above){_NUMBER}", text):
+        return math.nextafter(float(found[1]), math.inf), math.inf
+    found = re.fullmatch(r"([1-9]0)(?:대|'?s)", text)
+    return (float(found[1]), float(found[1]) + 9) if found else None

@@ -1,0 +1,141 @@
+"""A user's questionnaire, from YAML or a sheet."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from silicon_audit.errors import AuditError, unknown
+from silicon_audit.inputs.instruments import CONTROLS, YES_NO, Item, own_item
+from silicon_audit.inputs.params import read_yaml
+from silicon_audit.inputs.tables import cell, check_file, encoding_of, folded, namer, read_table
+
+MAX_MEGABYTES, MAX_ITEMS, MAX_CHARACTERS = 5, 500, 5000
+_SPELLINGS = {
+    "id": "item item_id question_id variable code 문항번호 번호 아이디",
+    "name": "label title 이름",
+    "question": "text wording question_text prompt 질문 문항",
+    "options": "option answers answer choices choice responses answer_options response_options 보기 선택지",
+    "minority": "minority_option minority_options 소수",
+    "ordered": "ordinal 순서",
+}
+_NAMES = namer(_SPELLINGS)
+_ONE_OPTION = re.compile(r"(?:option|answer|choice|보기|선택지)_?(?:\d+|[a-z])")
+_SWITCH = {True: "true yes y 1 x 예 네", False: "false no n 0 아니오 아니요"}
+
+Spec = tuple[int, dict[str, Any]]
+
+
+def item_id(text: object) -> str:
+    return re.sub(r"\W+", "_", folded(text)).strip("_")
+
+
+def read_questionnaire(path: Path, encoding: str | None, language: str) -> dict[str, Item]:
+    check_file(path, "questionnaire", MAX_MEGABYTES)
+    specs = _from_yaml(path, encoding) if path.suffix.lower() in (".yml", ".yaml") else _from_sheet(path, encoding)
+    items: dict[str, Item] = {}
+    for position, (line, spec) in enumerate(specs, 1):
+        where, key = f"{path}, row {line}", item_id(spec.get("id")) or f"q{position}"
+        if position > MAX_ITEMS:
+            raise AuditError(f"{path} has more than {MAX_ITEMS} questions, the limit for a questionnaire.")
+        if key in items or key in CONTROLS:
+            raise AuditError(
+                f"{where}: the id '{key}' is taken by {'a control' if key in CONTROLS else 'an earlier'} question."
+            )
+        question = spec.get("question")
+        if not isinstance(question, str | int | float) or not 0 < len(cell(question)) <= MAX_CHARACTERS:
+            raise AuditError(f"{where}: 'question' must hold the wording, in at most {MAX_CHARACTERS:,} characters.")
+        options = _unnumbered(_listed(spec.get("options"), where)) or YES_NO[language]
+        item = own_item(key, cell(spec.get("name") or spec.get("id")) or key, cell(question), options, where)
+        whole = folded(spec.get("minority")) in map(folded, options)  # one option's text may hold a separator
+        named = [spec["minority"]] if whole else _listed(spec.get("minority"), where)
+        minority = tuple(sorted({option_code(item, text, where) for text in named}))
+        if len(minority) == len(options):
+            raise AuditError(f"{where}: 'minority' names every option.")
+        items[key] = replace(item, minority=minority, ordered=_switch(spec.get("ordered"), where))
+    if not items:
+        raise AuditError(f"{path} holds no questions.")
+    return items
+
+
+def option_code(item: Item, text: object, where: str) -> int:
+    """The number of the option with this text, or else with this number."""
+    by_text = {str(code): code for code in item.codes if not any(option.isdigit() for option in item.options)}
+    by_text |= {folded(option): code for option, code in zip(item.options, item.codes, strict=True)}
+    if folded(text) not in by_text:
+        raise AuditError(f"{where}: {unknown(f'option of {item.id}:', cell(text), item.options)}")
+    return by_text[folded(text)]
+
+
+def _from_yaml(path: Path, encoding: str | None) -> Iterator[Spec]:
+    """Read as nodes: they know their line, and leave Yes, No and 010 as they were typed."""
+    try:
+        text = path.read_text(encoding or encoding_of(path))
+    except (UnicodeError, LookupError) as error:
+        raise AuditError(f"{path} cannot be read: {error}. Save it as UTF-8.") from None
+    read_yaml(text, str(path))  # refuses bad syntax, tags and aliases
+    loader = yaml.BaseLoader(text)
+    node: Any = loader.get_single_node()
+    if isinstance(node, yaml.MappingNode):
+        node = next((value for key, value in node.value if folded(key.value) in ("items", "questions")), node)
+    entries = node.value if isinstance(node, yaml.CollectionNode) else []
+    for key, entry in entries if isinstance(node, yaml.MappingNode) else ((None, entry) for entry in entries):
+        line = (key or entry).start_mark.line + 1
+        try:
+            raw = loader.construct_object(entry, deep=True)
+        except yaml.YAMLError as error:
+            raise AuditError(f"{path}, row {line}: {error}") from None
+        raw = raw if isinstance(raw, dict) else {"question": raw}
+        spec = ({"id": key.value} if key else {}) | dict(zip(_NAMES(raw)[0], raw.values(), strict=True))
+        if strange := [name for name in spec if name not in _SPELLINGS]:
+            raise AuditError(f"{path}, row {line}: {unknown('key', strange[0], _SPELLINGS)}")
+        yield line, spec
+
+
+def _from_sheet(path: Path, encoding: str | None) -> list[Spec]:
+    """Options may share a cell, take a column each, or take a row each."""
+    specs: list[Spec] = []
+    for line, row in read_table(path, encoding, _NAMES):
+        if "question" not in row:
+            raise AuditError(f"{path} needs a column named question. Its columns are: {', '.join(row)}.")
+        if not specs and not any(name == "options" or _ONE_OPTION.fullmatch(name) for name in row):
+            if others := [name for name in row if name not in _SPELLINGS]:
+                raise AuditError(f"{path} has no column named options. If '{others[0]}' holds them, rename it.")
+        if spread := [cell(value) for name, value in row.items() if _ONE_OPTION.fullmatch(name) and cell(value)]:
+            row["options"] = spread
+        last = specs[-1][1] if specs else {}
+        same = all(cell(row.get(name)) in ("", cell(last.get(name))) for name in ("id", "question"))
+        if specs and same and cell(row.get("options")) and not spread and not re.search("[|;]", cell(row["options"])):
+            earlier = last["options"] if isinstance(last["options"], list) else [last["options"]]
+            last["options"] = [*earlier, row["options"]]
+        else:
+            specs.append((line, row))
+    return specs
+
+
+def _listed(value: object, where: str) -> list[str]:
+    if isinstance(value, dict):  # such as {1: Yes, 2: No}
+        value = list(value.values())
+    if isinstance(value, list):
+        if any(isinstance(entry, list | dict) for entry in value):
+            raise AuditError(f"{where}: each option must be plain text. Put quotes around one that holds a colon.")
+        return [cell(entry) for entry in value]
+    text = cell(value)
+    separator = next((mark for mark in ("|", "\n", ";", " / ", ",", "/") if mark in text), "|")
+    return [part.strip() for part in text.split(separator) if part.strip()]
+
+
+def _unnumbered(options: list[str]) -> list[str]:
+    """Without "1=", "2=" and so on: the prompt numbers them itself, in either order."""
+    found = [re.fullmatch(rf"\(?{n}\s*(?:[=)]\s*|[.:]\s+)(.+)", text, re.S) for n, text in enumerate(options, 1)]
+    return [match[1] for match in found if match] if all(found) else options
+
+
+def _switch(value: object, where: str) -> bool:
+    for meaning, words in _SWITCH.items():
+        if (folded(value) or "no") in words.split():
+            return meaning
+    raise AuditError(f"{where}: 'ordered' must be yes or no, not '{cell(value)}'.")

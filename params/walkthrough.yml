@@ -1,0 +1,6 @@
+model: simulated
+personas: example
+n: 200
+items: [dis_self]
+tasks: [token]
+order: original
