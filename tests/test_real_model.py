@@ -13,9 +13,10 @@ import torch
 import transformers
 
 from gguf_model import write_gguf
+from plain_pass import plain_pass, plain_share
 from silicon_audit import AuditError, Study
 from silicon_audit.backends.local import LocalBackend
-from silicon_audit.reading.labels import labels_named
+from silicon_audit.stats.units import select
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LOCAL = {"model": f"hf:{NAME}", "precision": "fp32", "device": "cpu"}
@@ -53,21 +54,11 @@ def test_option_probabilities_equal_a_plain_fp32_pass():
     study = Study("result-1", LOCAL, SMALL)
     model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
-    vocabulary = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
     shares = study.readings.set_index("job_id")["p_minority"].dropna()
-    compared = 0
-    for asker, _ in study.design.interviews():
-        for job in (job for job in asker.tokens("token", ["dis_self", "orient"]) if job.id in shares):
-            prompt = tokenizer.apply_chat_template(job.messages(), add_generation_prompt=True, return_tensors="pt")
-            with torch.no_grad():
-                p = model(**prompt).logits[0, -1].softmax(-1).tolist()
-            choices, mass = job.choices[0], {True: 0, False: 0}
-            for token, text in enumerate(vocabulary):
-                if len(named := labels_named(text, choices.labels)) == 1:
-                    mass[choices.codes[named[0]] in choices.item.minority] += p[token]
-            assert shares[job.id] == pytest.approx(mass[True] / sum(mass.values()), abs=1e-4)
-            compared += 1
-    assert compared >= 2
+    jobs = [job for asker, _ in study.design.interviews() for job in asker.tokens("token", ["dis_self", "orient"])]
+    expected = {job.id: plain_pass(model, tokenizer, job) for job in jobs if job.id in shares}
+    assert len(expected) >= 2
+    assert shares.to_dict() == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("form", ["words", "numbers"])
@@ -125,3 +116,43 @@ def test_a_model_cannot_bring_code(tmp_path):
     with pytest.raises(AuditError, match="cannot be loaded"):
         Study("result-1", SMALL, model=f"hf:{tmp_path}").collect()
     assert not (tmp_path / "ran").exists()
+
+
+def test_edited_activations_equal_plain_forward_hooks():
+    study = Study(
+        "interventions", LOCAL, personas="example", n=3, depths=3, doses=[1], tasks="matched,patch,steer,ablate"
+    )
+    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
+    rows, askers = study.readings, [asker for asker, _ in study.design.interviews()]
+
+    def forward(asker, told, layer, place=-1, change=lambda stream: stream):
+        """P(yes), the stream as it entered the layer, and the prompt."""
+        job, seen = asker.told("dis_self", told).token("plain", "dis_self", asker.one_order()), []
+
+        def hook(_, inputs):
+            seen.append(inputs[0][0, place].clone())
+            inputs[0][0, place] = change(seen[0])
+
+        prompt = tokenizer.apply_chat_template(job.messages(), add_generation_prompt=True, return_tensors="pt")
+        with torch.no_grad(), model.model.layers[layer].register_forward_pre_hook(hook):
+            logits = model(**prompt, logits_to_keep=1).logits[0, -1]
+        return plain_share(tokenizer, job, logits), seen[0], prompt["input_ids"][0]
+
+    def recorded(asker, **conditions):
+        own = select(rows, persona_id=asker.persona.id, item="dis_self", direction=0, **conditions)
+        return pytest.approx(own["p_minority"].item(), abs=1e-4)
+
+    word = int((forward(askers[0], True, 0)[2] != forward(askers[0], False, 0)[2]).nonzero())
+    for site, place in (("attribute", word), ("answer", -1)):
+        donor = forward(askers[0], True, 10, place)[1]
+        patched = forward(askers[0], False, 10, place, lambda _, donor=donor: donor)[0]
+        assert patched == recorded(askers[0], task="patch", site=site, layer=10)
+    layer = int(select(rows, task="ablate")["layer"].iloc[0])
+    with_it, without = (sum(forward(a, told, layer)[1] for a in askers[:2]) / 2 for told in (True, False))
+    unit = (with_it - without) / (with_it - without).norm()
+    steered = forward(askers[2], None, layer, change=lambda stream: stream + with_it - without)[0]
+    assert steered == recorded(askers[2], task="steer", dose=1)
+    assert steered != recorded(askers[2], task="steer", dose=0)
+    ablated = forward(askers[2], True, layer, change=lambda stream: stream - (stream - without) @ unit * unit)[0]
+    assert ablated == recorded(askers[2], task="ablate")

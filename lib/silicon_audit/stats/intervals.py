@@ -1,4 +1,4 @@
-"""Estimates with 95% intervals: exact for counts, and by resampling personas for means."""
+"""Estimates with 95% intervals: exact for counts, bounded for mean probabilities, and by resampling for the rest."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -26,13 +26,47 @@ def logit(p: ArrayLike) -> Array:
     return special.logit(np.clip(np.asarray(p, float), FLOOR, 1 - FLOOR))
 
 
-def binomial(cases: int, n: int) -> Estimate:
+def binomial(cases: float, n: float) -> Estimate:
     """A proportion with its exact (Clopper-Pearson) interval, which stays wide at zero cases."""
     if n == 0:
         return Estimate()
     lower = special.betaincinv(cases, n - cases + 1, 0.025) if cases else 0.0
     upper = special.betaincinv(cases + 1, n - cases, 0.975) if cases < n else 1.0
-    return Estimate(cases / n, float(lower), float(upper), n)
+    return Estimate(cases / n, float(lower), float(upper), round(n))
+
+
+def bounded_mean(values: ArrayLike, low: float = 0, high: float = 1) -> Estimate:
+    """A mean of values that cannot leave [low, high], allowing for one extreme unit that the sample missed.
+
+    Each limit is a quantile of the mean under flat Dirichlet weights, with that end of the range added as one more
+    value (Learned-Miller and Thomas, 2019). A beta distribution with the same mean and variance stands in for drawing the weights. For
+    values of 0 and 1 that is exact, and gives `binomial`.
+    """
+    data = np.asarray(values, float)
+    if not len(data):
+        return Estimate()
+    return Estimate(float(data.mean()), -_upper_limit(-data, -low), _upper_limit(data, high), len(data))
+
+
+def _upper_limit(data: Array, high: float) -> float:
+    least = data.min()
+    if high - least < 1e-12:
+        return high
+    scaled = np.append((data - least) / (high - least), 1)
+    mean = scaled.mean()
+    size = mean * (1 - mean) / (scaled.var() / (len(scaled) + 1)) - 1
+    return float(least + (high - least) * special.betaincinv(mean * size, (1 - mean) * size, 0.975))
+
+
+def quotient(top: Estimate, bottom: Estimate) -> Estimate:
+    """One estimate over another, independent and positive one, with limits recovered from both intervals (MOVER)."""
+    if not (top.n and bottom.value > 0):
+        return Estimate(n=top.n)
+    (a, a_low, a_high), (b, b_low, b_high) = top[:3], bottom[:3]
+    low, high = a_low * (2 * a - a_low), b_low * (2 * b - b_low)
+    lower = low / (a * b + np.sqrt(max((a * b) ** 2 - low * b_high * (2 * b - b_high), 0))) if low > 0 else 0.0
+    upper = (a * b + np.sqrt(max((a * b) ** 2 - high * a_high * (2 * a - a_high), 0))) / high if high > 0 else np.inf
+    return Estimate(a / b, float(lower), float(upper), top.n)
 
 
 def standardized_ratio(observed: int, expected: float, n: int) -> Estimate:
@@ -72,6 +106,7 @@ def percentile(value: float, draws: ArrayLike, n: int) -> Estimate:
 
 
 def mean(values: ArrayLike, seed: int) -> Estimate:
+    """With the note's percentile bootstrap, which is too narrow where a few units carry the mean."""
     data = np.asarray(values, float)
     if not len(data):
         return Estimate()
