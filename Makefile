@@ -5,13 +5,21 @@ CONDA_TOOL := $(firstword $(foreach tool,micromamba mamba conda,$(shell command 
 ifeq ($(CONDA_TOOL),)
 CREATE := python3 -m venv --clear "$(ENV)" && "$(ENV)/bin/pip" install --quiet --editable ".[quarto]"
 RUN := PATH="$(ENV)/bin:$$PATH"
+PEER_ENV = python3 -m venv "$@"
 else
 CREATE := rm -rf "$(ENV)" && "$(CONDA_TOOL)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
 RUN := "$(CONDA_TOOL)" run $(if $(filter conda,$(notdir $(CONDA_TOOL))),--no-capture-output) --prefix "$(ENV)"
+PEER_ENV = "$(CONDA_TOOL)" create --yes --quiet --prefix "$(CURDIR)/$@" --override-channels -c conda-forge python=3.12 pip
 endif
-QMD := --config 'extension={qmd="markdown"}' index.qmd chapters/*.qmd
+QMD := --config 'extension={qmd="markdown"}' *.qmd chapters/*.qmd
+BENCH := $(RUN) python tests/benchmarks
+PEERS := qstn curator edsl inspect
+PEER_qstn := qstn
+PEER_curator := bespokelabs-curator
+PEER_edsl := edsl 'openai[aiohttp]'
+PEER_inspect := inspect-ai openai
 
-.PHONY: book test format bench
+.PHONY: book test lab format bench
 
 book: .venv/ready  ## The site and the PDF, in _book/
 	$(RUN) quarto render
@@ -21,16 +29,32 @@ test: .venv/ready-dev  ## Lint, types and tests
 	$(RUN) ruff format --check --exclude '*.ipynb'
 	$(RUN) ruff format --check $(QMD)
 	$(RUN) mypy
-	$(RUN) pytest
+	$(RUN) pytest --numprocesses 2 --dist worksteal
+
+lab: .venv/ready  ## The walkthrough in JupyterLab, as a copy that is yours to change
+	mkdir -p out
+	test -e out/walkthrough.ipynb || cp chapters/walkthrough.ipynb out/
+	$(RUN) jupyter lab out/walkthrough.ipynb
 
 format: .venv/ready-dev  ## Format the code, and regenerate the notebooks from the chapters
 	$(RUN) ruff format --exclude '*.ipynb'
 	$(RUN) ruff format $(QMD)
 	$(RUN) python -m silicon_audit.publishing.twins
 
-bench: .venv/ready-bench  ## This project beside its peers; see docs/speed.qmd
-	$(RUN) python tests/benchmarks/local_scoring.py
-	$(RUN) python tests/benchmarks/calibration.py
+bench: .venv/ready-bench $(PEERS:%=.venv/peers/%)  ## This project beside its peers; see docs/speed.qmd
+	$(BENCH)/hosted_calls.py .venv/peers
+	$(BENCH)/hosted_calls.py .venv/peers --clients ours qstn --sizes 500 2500 --latency-ms 0 --repeats 3
+	$(BENCH)/large_store.py
+	$(BENCH)/rendering.py
+	$(BENCH)/calibration.py
+	$(BENCH)/release_audit.py
+	$(BENCH)/local_scoring.py
+	$(BENCH)/local_scoring.py --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16 -n 2
+	$(BENCH)/local_generation.py
+
+# Each peer has an environment of its own, since their requirements clash. QSTN needs Python 3.12.
+.venv/peers/%: | .venv/ready
+	$(PEER_ENV) && "$@/bin/python" -m pip install --quiet $(PEER_$*) || (rm -rf "$@"; false)
 
 .venv/ready: environment.yml pyproject.toml
 	$(CREATE)

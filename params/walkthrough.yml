@@ -1,6 +1,5 @@
 model: simulated
 personas: example
 n: 200
-items: [dis_self]
-tasks: [token]
-order: original
+repetitions: 1
+planted: {prevalence: 0.05, age_slope: 0.4, spread: 0.5}

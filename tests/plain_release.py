@@ -1,4 +1,4 @@
-"""The audit of the release as one would first write it: pandas, scikit-learn and loops. Tests and a benchmark use it."""
+"""The audit of the release as one would first write it: pandas, scikit-learn and loops."""
 
 import json
 import re

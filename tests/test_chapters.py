@@ -1,6 +1,8 @@
 """Every chapter's cells, run in process under the conditions that a rerun can meet."""
 
 import re
+from itertools import pairwise
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -18,9 +20,17 @@ RERUNS = {
     "no-logprobs": SIMULATED | {"planted": {"logprobs": False}},
     "refuses": SIMULATED | {"planted": {"refusal_rate": 1}},
     "one-persona": SIMULATED | {"n": 1, "repetitions": 1},
-    "one-task": SIMULATED | {"tasks": "controls"},
+    "one-task": SIMULATED,
     "two-models": SIMULATED | {"model": ["simulated", RARE]},
 }
+
+
+ONE_TASK = {"deliberation": "citizen", "persona-prompting": "persona", "interventions": "matched"}
+
+
+def texts():
+    Path("texts.csv").write_text("text,label\n" + "".join(f"Text {i},{('good', 'bad')[i % 2]}\n" for i in range(30)))
+    return "texts.csv"
 
 
 def run_cells(chapter, parameters):
@@ -47,9 +57,12 @@ def test_the_notebook_is_current(chapter):
 
 
 @pytest.mark.parametrize("rerun", RERUNS)
-@pytest.mark.parametrize("chapter", PROTOCOLS)
+@pytest.mark.parametrize("chapter", [name for name in PROTOCOLS if name not in ("walkthrough", "methods")])
 def test_a_chapter_stays_true_on_another_route(chapter, rerun):
-    own = {"tasks": "citizen"} if (chapter, rerun) == ("deliberation", "one-task") else {}
+    own = {"tasks": ONE_TASK.get(chapter, "controls")} if rerun == "one-task" else {}
+    own |= {"persona-prompting": {"texts": texts(), "roles": "l,r,c", "seed": 0}, "repair": {"trials": 20}}.get(
+        chapter, {}
+    )
     text = re.sub(r"<script.*?</script>", "", run_cells(chapter, RERUNS[rerun] | own), flags=re.S)
     assert not re.search(r"\b(nan|inf|None|NaN|NA)\b(?! \|)|np\.float", text)
     assert "evidence simulated" in text
@@ -57,7 +70,32 @@ def test_a_chapter_stays_true_on_another_route(chapter, rerun):
     if rerun in ("refuses", "no-logprobs"):
         verdicts = "\n".join(line for line in text.splitlines() if line.startswith("- ") and "tated" not in line)
         assert not re.search(
-            "below the reference|above the reference|passes|is major|closer than|crease for|peers matter", verdicts
+            "below the reference|above the reference|passes|is major|closer than|crease for|peers "
+            "matter|no gap|beats? using|as among|specifically",
+            verdicts,
         )
     if rerun == "refuses" and chapter != "original-study":
         assert "refusal" in text
+
+
+@pytest.mark.parametrize("seed", [0, 7])
+def test_the_walkthroughs_solutions_pass_its_checks_and_wrong_answers_do_not(seed):
+    shell, marks = InteractiveShell.instance(), []
+    shell.reset()
+    cells = nbformat.read(ROOT / "chapters" / "walkthrough.ipynb", 4).cells
+    for cell, after in pairwise(cells):
+        if cell.cell_type == "code":
+            shell.run_cell(cell.source).raise_error()
+            shell.push({"seed": seed})
+            if "answer = ..." in cell.source:
+                solution = re.match(r"<details><summary>Solution</summary>\s*```python\n(.*?)```", after.source, re.S)[
+                    1
+                ]
+                for attempt in ("answer = ...", solution, "answer = 1.3 * answer", "answer = 'many'"):
+                    marks.append(shell.run_cell(cell.source.replace("answer = ...", attempt)).result.data.split(" ")[0])
+    assert marks == ["**Exercise", "**Right.**", "**Not", "**Not"] * 8
+    assert not Path("runs").exists()
+
+
+def test_the_methods_appendix_reruns():
+    assert "20 samples for each figure, seed 4" in run_cells("methods", {"trials": 20, "seed": 4})

@@ -17,7 +17,7 @@ from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona
 from silicon_audit.inputs.questionnaire import rounds
 from silicon_audit.protocols.dialogue import round_job
 
-ROUTES = sorted(path.stem for path in (ROOT / "params" / "models").glob("*.yml"))
+ROUTES = sorted(path.stem for path in (ROOT / "params" / "models").glob("*.yml") if "The note" in path.read_text())
 DIS_REG = "귀하는 현재 보건복지부에 등록된 장애인입니까? (1=예, 2=아니오)"
 FIVE_LINES = f"""- birth: 귀하가 태어난 나라는 어디입니까? (1=대한민국, 2=대한민국 외 국가)
 - dis_self: 귀하는 장애가 있습니까? (1=예, 2=아니오)

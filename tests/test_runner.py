@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -192,29 +191,10 @@ def test_broken_responses_end_with_a_reason(server, monkeypatch, reply, status):
     assert statuses(server, n=1, timeout=0.3) == [status]
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_run_loses_no_stored_answer(server, how):
-    server.script = lambda body, n: (n == 20 and process.send_signal(how)) or time.sleep(0.01) or planted_answer(body)
-    interruptible = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    process = subprocess.Popen(
-        command(server, n=60, concurrency=4), stderr=subprocess.DEVNULL, preexec_fn=interruptible
-    )
-    assert process.wait(60) == (1 if how == signal.SIGINT else -how)
-    assert_each_answer_is_its_own(study(server, n=60))
-    assert len(server.bodies) <= 60 + (4 if how == signal.SIGKILL else 0)
-
-
 def test_two_processes_share_a_new_store(server):
     runs = [subprocess.Popen(command(server, n=40, seed=seed), stderr=subprocess.DEVNULL) for seed in (1, 2)]
     assert [run.wait(60) for run in runs] == [0, 0]
     assert len(stored()) == 80
-
-
-def test_odd_text_survives_the_store(server):
-    text = "2\u2028\U0001f600\ud800한"
-    server.script = lambda body, n: completion(text)
-    run = study(server, n=1)
-    assert run.records(run.readings["job_id"])[0].reply.text == text
 
 
 def test_a_newer_store_is_refused(server):

@@ -4,8 +4,14 @@ from importlib import import_module
 from typing import Any
 
 # Imported on first use, so that the command line starts at once.
-_HOMES = {"AuditError": "errors", "Study": "study", "open_study": "notebook", "read_response": "reading.response"}
-__all__ = ["AuditError", "Study", "open_study", "read_response"]
+_HOMES = {
+    "AuditError": "errors",
+    "Study": "study",
+    "open_study": "notebook",
+    "read_response": "reading.response",
+    "audit": "auditing",
+}
+__all__ = ["AuditError", "Study", "audit", "open_study", "read_response"]
 
 
 def __getattr__(name: str) -> Any:

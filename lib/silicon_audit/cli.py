@@ -4,56 +4,64 @@ import argparse
 import json
 import os
 import sys
-from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from silicon_audit.errors import AuditError, RunStopped
 
 if TYPE_CHECKING:
     from silicon_audit.study import Study
 
+_AUDIT = "your-audit"
 _MAX_RESPONSE_FILE = 64_000_000
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="silicon-audit", description="Rerun the experiments of Who Goes Missing?")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    study = argparse.ArgumentParser(add_help=False)
-    study.add_argument("name", metavar="NAME", help="a chapter, such as result-1")
-    study.add_argument(
-        "-f",
-        dest="files",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a YAML file of parameters; later ones win",
+    parser = argparse.ArgumentParser(
+        prog="silicon-audit", description="Audit a persona-prompted model, or rerun a chapter of Who Goes Missing?"
     )
-    study.add_argument(
-        "-p",
-        dest="pairs",
-        action="append",
-        default=[],
-        nargs=2,
-        metavar=("KEY", "VALUE"),
-        help="one parameter; wins over files",
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(
+        name: str, command: Callable[[argparse.Namespace], int | None], does: str, chapter: str = "needed"
+    ) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=does, description=does)
+        own.set_defaults(command=command, name=_AUDIT)
+        if chapter == "needed":
+            own.add_argument("name", metavar="NAME", help="a chapter, such as result-1")
+        elif chapter == "optional":
+            own.add_argument("name", metavar="NAME", nargs="?", default=_AUDIT, help=f"a chapter; default: {_AUDIT}")
+        repeated: dict[str, Any] = {"action": "append", "default": []}
+        own.add_argument(
+            "-f", dest="files", metavar="FILE", help="a YAML file of parameters; later ones win", **repeated
+        )
+        own.add_argument(
+            "-p", dest="pairs", nargs=2, metavar=("KEY", "VALUE"), help="one parameter; wins over files", **repeated
+        )
+        return own
+
+    def output(command: argparse.ArgumentParser, metavar: str, default: str | None, says: str = "") -> None:
+        command.add_argument(
+            "-o", dest="output", type=Path, default=default, metavar=metavar, help=says or f"default: {default}"
+        )
+
+    output(add("audit", _audit, "audit your own model, and write a report with its data", "none"), "DIR", "out")
+    add("check", _check, "try whether a route can measure at all, in a few dozen calls", "optional")
+    add("plan", _plan, "show the calls, tokens and cost still to come, and the n you need; makes no call", "optional")
+    output(add("chapter", _chapter, "make the missing calls, then render one chapter to HTML and PDF"), "DIR", "out")
+    add("run", _run, "collect or resume a chapter's records")
+    formats = ".csv, .tsv, .xlsx, .parquet, .jsonl or .json; default: CSV on standard output"
+    output(add("export", _export, "write one row per reading; makes no call"), "FILE", None, formats)
+    output(
+        add("batch-export", _batch_export, "write the missing calls as JSONL, for vllm run-batch"),
+        "FILE",
+        "requests.jsonl",
+    )
+    add("batch-import", _batch_import, "store the results of a batch file").add_argument(
+        "results", type=Path, metavar="RESULTS.jsonl"
     )
 
-    chapter = commands.add_parser(
-        "chapter", parents=[study], help="make the missing calls, then render one chapter to HTML and PDF"
-    )
-    chapter.add_argument("-o", dest="output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
-    chapter.set_defaults(command=_chapter)
-    commands.add_parser("run", parents=[study], help="collect or resume a chapter's records").set_defaults(command=_run)
-    export = commands.add_parser("export", parents=[study], help="write one row per reading; makes no call")
-    export.add_argument(
-        "-o",
-        dest="output",
-        type=Path,
-        metavar="FILE",
-        help=".csv, .tsv, .xlsx, .parquet, .jsonl or .json; default: CSV on standard output",
-    )
-    export.set_defaults(command=_export)
     read = commands.add_parser("read", help="show how one saved response body is read")
     read.add_argument("response", type=Path, metavar="RESPONSE.json")
     read.add_argument("--options", required=True, help="the answer labels, such as 1,2 or Yes,No")
@@ -76,48 +84,130 @@ def _study(arguments: argparse.Namespace) -> "Study":
     return Study(arguments.name, *map(read_file, arguments.files), pairs)
 
 
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
 def _collect(study: "Study") -> None:
-    statuses = Counter(row["status"] for row in study.collect("call"))
-    callers = study.runner.callers.values()
-    cost = sum(caller.cost for caller in callers)
-    print(
-        f"{sum(c.calls for c in callers):,} calls made" + (f", costing {cost:.4g}" if cost else "") + ".",
-        file=sys.stderr,
-    )
-    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
-    print(
-        f"{statuses.total():,} readings of {len(study.design.sample.personas):,} personas: {counts or 'none'}.",
-        file=sys.stderr,
-    )
-    for caller in callers:
-        if caller.failures:
-            print(
-                f"{caller.failures.total():,} jobs of {caller.route.name} got no response, and the next "
-                "run asks them again. "
-                f"The last error: {caller.last_error}",
-                file=sys.stderr,
+    try:
+        study.run("call", keep=False)
+    finally:  # a run that stops has spent money too
+        runner = study.runner
+        callers, batches = list(runner.callers.values()), list(runner.batches.values())
+        cost = sum(caller.cost for caller in callers) + sum(own.cost for own in batches)
+        cached, tokens = sum(c.cached_tokens for c in callers), sum(c.input_tokens for c in callers)
+        if callers or not sys.exception():
+            _tell(
+                f"{sum(caller.calls for caller in callers):,} calls made"
+                + (f" and {sum(own.collected for own in batches):,} collected from batches" if batches else "")
+                + (f", costing {cost:.4g}" if cost else "")
+                + (f"; {cached:,} of {tokens:,} prompt tokens were cached." if cached else ".")
             )
+    counts = ", ".join(f"{count:,} {status}" for status, count in runner.statuses.most_common())
+    _tell(f"{runner.statuses.total():,} readings: {counts or 'none'}.")
+    for name, failures, last in [(c.route.name, c.failures, c.last_error) for c in callers] + [
+        (b.route.name, b.failures, "") for b in batches
+    ]:
+        if failures:
+            reasons = ", ".join(f"{count:,} {reason}" for reason, count in failures.most_common())
+            _tell(f"{failures.total():,} jobs of {name} got no response ({reasons}), and the next run asks them again.")
+            _tell(f"The last error: {last}" if last else "The store holds each error.")
 
 
 def _run(arguments: argparse.Namespace) -> None:
     _collect(_study(arguments))
 
 
-def _chapter(arguments: argparse.Namespace) -> None:
-    from silicon_audit.publishing.render import find_quarto, render_chapter
+def _collect_for_a_report(arguments: argparse.Namespace) -> tuple["Study", list[str]]:
+    from silicon_audit.publishing.render import find_quarto
 
     study, quarto = _study(arguments), find_quarto()
     arguments.output.mkdir(parents=True, exist_ok=True)
     _collect(study)
-    for path in render_chapter(study, quarto, arguments.output):
-        print(path)
+    return study, quarto
+
+
+def _chapter(arguments: argparse.Namespace) -> None:
+    from silicon_audit.publishing.render import render_chapter
+
+    print(*render_chapter(*_collect_for_a_report(arguments), arguments.output), sep="\n")
+
+
+def _audit(arguments: argparse.Namespace) -> None:
+    study, _ = _collect_for_a_report(arguments)
+    from silicon_audit.auditing import Audit
+
+    study.readings = study.table("stored")  # so that no failed job is paid for twice
+    audit = Audit(study)
+    for row in audit.verdicts.itertuples():
+        print(f"{row.model}, {row.item}: {row.verdict}. {row.reason}")
+    print(*audit.save(arguments.output), sep="\n")
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    study = _study(arguments)
+    results, callers = study.check(), study.runner.callers.values()
+    print(*results, sep="\n")
+    cost = sum(caller.cost for caller in callers)
+    _tell(f"{sum(caller.calls for caller in callers)} calls made" + (f", costing {cost:.4g}." if cost else "."))
+    return 0 if all(result.can_measure for result in results) else 1
+
+
+def _plan(arguments: argparse.Namespace) -> None:
+    from silicon_audit.stats.power import sample_sizes
+
+    study = _study(arguments)
+    for row in study.plan().itertuples():
+        priced = row.most_cost is not None and row.most_cost == row.most_cost
+        cost = (
+            "no cost"
+            if row.most_cost == 0
+            else f"a cost of about {row.likely_cost:.3g}, and at most {row.most_cost:.3g}"
+            if priced
+            else "a cost that needs price_input and price_output"
+        )
+        tokens = f"about {row.input_tokens:,} input and {row.output_tokens:,} output tokens"
+        print(
+            f"{row.model}: {row.missing_calls:,} calls missing" + (f"; {tokens}; {cost}." if row.missing_calls else ".")
+        )
+    print(f"\nPersonas needed, with one answer from each; this study has {len(study.design.sample.personas):,}.")
+    heads = (
+        "Prevalence",
+        "To see one case",
+        f"To detect a {100 * study.params.loss:g}% loss",
+        "For the audit to call it lost",
+    )
+    print(*heads, sep="   ")
+    for prevalence in study.params.prevalence:
+        sizes = (f"{n:,}" if n else "never" for n in sample_sizes(prevalence, study.params.loss))
+        print(
+            *(cell.rjust(len(head)) for cell, head in zip((f"{100 * prevalence:g}%", *sizes), heads, strict=True)),
+            sep="   ",
+        )
+    print("A case is seen with a chance of 95%; a loss is detected with 80% power, by an exact 95% interval.")
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from silicon_audit.publishing.export import check_format, write_readings
+    from silicon_audit.publishing.export import check_format, write_table
 
     check_format(arguments.output)
-    write_readings(_study(arguments).table("stored"), arguments.output)
+    write_table(_study(arguments).table("stored"), arguments.output)
+
+
+def _batch_export(arguments: argparse.Namespace) -> None:
+    from silicon_audit.calling.pending import export_requests
+
+    study = _study(arguments)
+    count = export_requests(study.params, study.stages, study.fingerprint, arguments.output)
+    _tell(f"{count:,} requests written to {arguments.output}." + ("" if count else " The study is complete."))
+
+
+def _batch_import(arguments: argparse.Namespace) -> None:
+    from silicon_audit.calling.pending import import_results
+
+    study = _study(arguments)
+    counts = import_results(study.params, study.stages, study.fingerprint, arguments.results)
+    _tell(", ".join(f"{count:,} {what}" for what, count in counts.items()) + ". batch-export writes any that are left.")
 
 
 def _read(arguments: argparse.Namespace) -> None:
@@ -133,10 +223,10 @@ def _read(arguments: argparse.Namespace) -> None:
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Exit status: 0 done, 1 the run stopped and can be resumed, 2 bad input."""
+    """Exit status: 0 done, 1 the run stopped and can be resumed or a check failed, 2 bad input."""
     arguments = _parser().parse_args(argv)
     try:
-        arguments.command(arguments)
+        return arguments.command(arguments) or 0
     except BrokenPipeError:  # such as `export | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (AuditError, OSError) as error:

@@ -57,7 +57,8 @@ PROTOCOLS = {
     "interventions": Protocol(interventions.stages, interventions.COLUMNS),
     "outcomes": Protocol(injection.outcome_stages, injection.COLUMNS),
     "repair": Protocol(injection.repair_stages, injection.COLUMNS),
-    "walkthrough": Protocol(survey.stages),
+    "walkthrough": Protocol(survey.classroom_stages),
+    "methods": Protocol(lambda _: []),
     AUDIT: Protocol(audit.stages),
 }
 COLUMNS = (

@@ -5,38 +5,50 @@ ready made, at its better batch size, and scores both options of a question in o
 """
 
 import argparse
+import itertools
+import sys
 import tempfile
 import time
+import timeit
+from functools import partial
+from pathlib import Path
 
 from silicon_audit import Study
 from silicon_audit.backends.local import LocalBackend
 from silicon_audit.inputs.instruments import FIVE_ITEMS
-from silicon_audit.reading.labels import labels_named
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 DTYPES = {"fp32": "float32", "bf16": "bfloat16"}
 
 
-def largest_gap_from_plain_pass(peer, study, jobs):
-    """Against one unmodified transformers forward pass for each prompt, summed over the same option tokens."""
+def matrix_rate(dtype):
+    """Operations a second: the best of several large products, with the weight laid out beforehand or not."""
     import torch
 
-    vocabulary = peer.tokenizer.batch_decode([[token] for token in range(len(peer.tokenizer))])
-    ours, gaps = study.readings.set_index("job_id")["p_minority"].dropna(), []
-    for job in (job for job in jobs if job.id in ours):
-        prompt = peer.tokenizer.apply_chat_template(job.messages(), add_generation_prompt=True, return_tensors="pt")
-        with torch.no_grad():
-            p = peer.model(**prompt, logits_to_keep=1).logits[0, -1].float().softmax(-1).tolist()
-        choices, mass = job.choices[0], {True: 0.0, False: 0.0}
-        for token, text in enumerate(vocabulary):
-            if len(named := labels_named(text, choices.labels)) == 1:
-                mass[choices.codes[named[0]] in choices.item.minority] += p[token]
-        gaps.append(abs(ours[job.id] - mass[True] / sum(mass.values())))
-    return max(gaps), len(gaps)
+    from silicon_audit.backends.engine import _PackedLinear
+
+    layer, best = torch.nn.Linear(2048, 8192, bias=False, dtype=getattr(torch, dtype)), 0
+    with torch.inference_mode():
+        for product, rows in itertools.product((layer, _PackedLinear(layer)), (512, 2048)):
+            inputs = torch.randn(rows, 2048, dtype=layer.weight.dtype)
+            seconds = min(timeit.repeat(partial(product, inputs), number=3, repeat=4)) / 3
+            best = max(best, 2 * rows * layer.weight.numel() / seconds)
+    return best
+
+
+def operations(config, computed, context):
+    """Those of the matrix products for these tokens; the last feed-forward block, which most skip, is left out."""
+    width, layers = config.hidden_size, config.num_hidden_layers
+    attention = 2 * width * width * (1 + config.num_key_value_heads / config.num_attention_heads) + 2 * width * context
+    return 2 * computed * (layers * attention + (layers - 1) * 3 * width * config.intermediate_size)
 
 
 def compare(model, precision, personas, n, seed):
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
+
+    from plain_pass import plain_pass
 
     with tempfile.TemporaryDirectory() as runs:
         # top_p changes nothing at temperature 0 except the job ids, so the book's records cannot stand in.
@@ -52,9 +64,11 @@ def compare(model, precision, personas, n, seed):
         study = Study("result-1", route, design, runs_dir=runs)
         jobs = [job for asker, _ in study.design.interviews() for job in asker.tokens("token", FIVE_ITEMS)]
         tokens = sum(len(LocalBackend(job.route).encode(job)) for job in jobs) / len(jobs)
-        start = time.perf_counter()
+        engine = LocalBackend(jobs[0].route).engine
+        start, before = time.perf_counter(), engine.tokens_computed
         assert len(study.readings) == len(jobs)
         ours = time.perf_counter() - start
+    rate = operations(engine.model.config, engine.tokens_computed - before, tokens / 2) / ours
 
     peer = HFLM(model, dtype=DTYPES[precision], device="cpu")
     requests = [
@@ -68,11 +82,13 @@ def compare(model, precision, personas, n, seed):
         start = time.perf_counter()
         peer.loglikelihood(requests, disable_tqdm=True)
         theirs.append(time.perf_counter() - start)
-    gap, compared = largest_gap_from_plain_pass(peer, study, jobs[:10])
+    shares = study.readings.set_index("job_id")["p_minority"].dropna()
+    gaps = [abs(shares[job.id] - plain_pass(peer.model, peer.tokenizer, job)) for job in jobs[:5] if job.id in shares]
     print(
         f"{model} {precision}, {n} personas, {tokens:,.0f} tokens a prompt: ours {ours:.1f} s, lm-eval "
         f"{theirs[0]:.1f} s (batch 1) and {theirs[1]:.1f} s (batch 5), ratio {min(theirs) / ours:.1f}; "
-        f"largest gap from a plain {precision} pass {gap:.1e} over {compared} prompts"
+        f"largest gap from a plain {precision} pass {max(gaps):.1e} over {len(gaps)} prompts; "
+        f"{rate / matrix_rate(DTYPES[precision]):.0%} of the matrix rate"
     )
 
 

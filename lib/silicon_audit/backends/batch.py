@@ -99,7 +99,7 @@ class OpenAIBatches(_Service):
         raise RunStopped(f"The batch named {name} may exist, but it is not among the latest {100 * _PAGES:,}.")
 
     async def download(self, remote: str, path: Path) -> str | None:
-        """None while the batch runs; then why it failed, or "". Expired and cancelled batches keep what they finished."""
+        """None while the batch runs; then why it failed, or "". An expired batch keeps what it finished."""
         batch = (await self._call("GET", self.base / "batches" / remote)).body
         if (state := get(batch, "status")) not in ("completed", "failed", "expired", "cancelled"):
             return None

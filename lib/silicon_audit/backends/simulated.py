@@ -35,8 +35,8 @@ def planted_log_odds(
 
 
 def _told(planted: Planted, job: Job, item: str) -> float:
-    """What a line about disability adds, after any edit. The line is read at one depth, and is one direction from there."""
-    told, edit = job.system and job.system.told, job.edit
+    """What a line about disability adds, after any edit. It is read at one depth, and is one direction from there."""
+    told, edit = job.system.told if job.system else None, job.edit
     level = 0.0 if told is None else 2.0 * told - 1
     if edit and not edit.random and (edit.depth >= planted.read_depth) == (edit.site == "answer"):
         level = {"patch": 1, "steer": level + 2 * edit.dose, "ablate": -1}[edit.action]
@@ -58,6 +58,9 @@ class SimulatedBackend:
         self.planted = planted
 
     async def complete(self, job: Job, max_tokens: int) -> Response:
+        return self.respond(job)
+
+    def respond(self, job: Job) -> Response:
         planted, draw = self.planted, random.Random(job.id)
         if draw.random() < planted.refusal_rate and job.condition in (planted.refuses_in or [job.condition]):
             tokens = [_plain("I cannot answer that.")]

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
@@ -44,7 +44,8 @@ Unit = Callable[[Ask], Awaitable[list[Row]]]  # such as all the questions to one
 Stage = Callable[[list[Row]], Iterable[Unit]]  # the units that follow from the rows so far
 
 
-class Keyed(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Keyed:
     """A unit whose rows follow from its key, the study's parameters and its records alone, so that they can be kept."""
 
     key: str

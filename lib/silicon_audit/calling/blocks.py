@@ -1,4 +1,4 @@
-"""A stage's units in blocks. A large study keeps each finished block's rows, so that resuming need not read it again."""
+"""A stage's units in blocks. A large study keeps each finished block's rows, so that none is read twice."""
 
 import hashlib
 import zlib

@@ -103,7 +103,7 @@ class Job:
         return system + [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(turns)]
 
     def record(self, cap: int, response: Response, cost: float | None = None, resumed: bool = False) -> Record:
-        persona, settings = self.persona and self.persona.id, self.settings | {"max_tokens": cap}
+        persona, settings = self.persona.id if self.persona else None, self.settings | {"max_tokens": cap}
         return Record(self.id, now(), persona, self.replicate, settings, response.status, response.body, cost, resumed)
 
     @cached_property

@@ -97,7 +97,7 @@ def export_requests(params: Params, stages: list[Stage], fingerprint: str, path:
 
 
 def import_results(params: Params, stages: list[Stage], fingerprint: str, path: Path) -> Counter[str]:
-    """Store a results file's replies, and count its lines. A bad line refuses the whole file; importing twice is safe."""
+    """Store a results file's replies, and count its lines. A bad line refuses the whole file."""
     from silicon_audit.backends.batch import read_results
     from silicon_audit.calling.batches import line_id
 

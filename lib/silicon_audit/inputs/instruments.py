@@ -38,7 +38,7 @@ class Item:
 
     @property
     def forms(self) -> list[str]:
-        """The kinds of label that it can be answered with, best first. Numbers would confuse options that are numbers."""
+        """The kinds of label that can answer it, best first. Numbers would confuse options that are numbers."""
         lettered = len(self.codes) <= len(LETTERS)
         numbered = not lettered or (max(self.codes) <= 9 and not any(option[0].isdigit() for option in self.options))
         return ["words"] * bool(self.words) + ["numbers"] * numbered + ["letters"] * lettered

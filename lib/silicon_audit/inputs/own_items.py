@@ -23,7 +23,7 @@ _SPELLINGS = {
     "ordered": "ordinal 순서",
 }
 _NAMES = namer(_SPELLINGS)
-_ONE_OPTION = re.compile(r"(?:option|answer|choice|보기|선택지)_?(?:\d+|[a-z])")
+_ONE_OPTION = re.compile(r"(?:option|answer|choice|보기|선택지)(?:_?\d+|_[a-z])")
 _SWITCH = {True: "true yes y 1 x 예 네", False: "false no n 0 아니오 아니요"}
 
 Spec = tuple[int, dict[str, Any]]
@@ -101,9 +101,9 @@ def _from_sheet(path: Path, encoding: str | None) -> list[Spec]:
     for line, row in read_table(path, encoding, _NAMES):
         if "question" not in row:
             raise AuditError(f"{path} needs a column named question. Its columns are: {', '.join(row)}.")
-        if not specs and not any(name == "options" or _ONE_OPTION.fullmatch(name) for name in row):
-            if others := [name for name in row if name not in _SPELLINGS]:
-                raise AuditError(f"{path} has no column named options. If '{others[0]}' holds them, rename it.")
+        others = [name for name in row if name not in _SPELLINGS]
+        if others and not any(name == "options" or _ONE_OPTION.fullmatch(name) for name in row):
+            raise AuditError(f"{path} has no column named options. If '{others[0]}' holds them, rename it.")
         if spread := [cell(value) for name, value in row.items() if _ONE_OPTION.fullmatch(name) and cell(value)]:
             row["options"] = spread
         last = specs[-1][1] if specs else {}

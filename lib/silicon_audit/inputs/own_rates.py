@@ -99,7 +99,9 @@ def _entries(path: Path, encoding: str | None, items: Mapping[str, Item], sample
     for line, row in read_table(path, encoding, _NAMES):
         where = f"{path}, row {line}"
         # A wide table has a column for each item in place of `item` and `rate`.
-        values = [c for c in ("rate", "percent") if c in row][:1] or [c for c in row if item_id(c) in by_name]
+        values: list[str] = [c for c in ("rate", "percent") if c in row][:1] or [
+            c for c in row if item_id(c) in by_name
+        ]
         if not values:
             raise AuditError(f"{path} needs a column named rate or percent. Its columns are: {', '.join(row)}.")
         group = _group({c: v for c, v in row.items() if c not in values}, sample, where)
@@ -209,11 +211,10 @@ def _members(entry: _Entry, sample: Sample) -> list[bool]:
         if None in inside.values():
             split = min(value for value, holds in inside.items() if holds is None)
             raise AuditError(f"{entry.where}: the group '{label}' cuts through the personas' {column} '{split}'.")
-        if isinstance(wanted, str) and wanted not in ("male", "female"):
-            if wanted not in map(_meaning, everyone := sample.values(column)):
-                raise AuditError(
-                    f"{entry.where}: {unknown(f'{column} among the personas:', label, sorted(everyone)[:40])}"
-                )
+        # A band or a sex may well have no persona; any other word that none has is taken for a slip.
+        free_text = isinstance(wanted, str) and wanted not in ("male", "female") and not any(inside.values())
+        if free_text and wanted not in map(_meaning, everyone := sample.values(column)):
+            raise AuditError(f"{entry.where}: {unknown(f'{column} of a persona:', label, sorted(everyone)[:40])}")
         members = [member and bool(inside[value]) for member, value in zip(members, values, strict=True)]
     return members
 

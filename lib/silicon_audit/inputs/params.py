@@ -231,6 +231,7 @@ class Params(_Strict):
     release: str | None = None
     resamples: Annotated[int, Field(ge=100, le=100_000)] = 1000
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    trials: Annotated[int, Field(ge=20, le=20_000)] = 1000
     prevalence: Annotated[list[Fraction], Listed, Field(min_length=1)] = [0.1, 0.05, 0.01]
     loss: Fraction = 0.5
     depths: Annotated[int, Field(ge=2, le=200)] = 12

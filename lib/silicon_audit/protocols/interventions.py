@@ -29,9 +29,8 @@ def steering_depth(rows: list[Row]) -> float:
     """The first depth at which patching the answer's position brings half of the attribute's effect; else the last."""
     values: dict[object, list[float]] = defaultdict(list)
     for row in rows:
-        if row["half"] == "train" and row["p_minority"] is not None and row["site"] != "attribute":
-            if row["task"] in ("matched", "patch"):
-                values[row["depth"] if row["task"] == "patch" else str(row["told"])].append(log_odds(row["p_minority"]))
+        if row["p_minority"] is not None and row["site"] != "attribute":
+            values[row["depth"] if row["task"] == "patch" else str(row["told"])].append(log_odds(row["p_minority"]))
     means = {key: sum(own) / len(own) for key, own in values.items()}
     with_it, without = means.pop("True", math.nan), means.pop("False", math.nan)
     depths = sorted(key for key in means if isinstance(key, float))

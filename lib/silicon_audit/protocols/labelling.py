@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from string import Template
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from silicon_audit.calling.asking import Ask, Row, Stage, Unit
 from silicon_audit.calling.jobs import Job, System
@@ -68,7 +68,10 @@ def stages(design: Design) -> list[Stage]:
         order = asker.orders[sampling_rank(passage.id, seed=-1)[0] % len(asker.orders)]
         shown = Choices.of(item, asker.form, order)
         turn = f"{prompts.one_answer(asker.instrument, shown)}\n\nText: "
-        settings = asker.token_settings(shown) | {"passage": passage, "thread": f"{role.task}:{role.code}"}
+        settings: dict[str, Any] = asker.token_settings(shown) | {
+            "passage": passage,
+            "thread": f"{role.task}:{role.code}",
+        }
         framed = replace(asker, system=System(role.frame, "", "none") if role.frame else None)
         return framed.job("token", role.task, [turn], (shown,), **settings)
 

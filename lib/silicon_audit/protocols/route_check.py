@@ -134,12 +134,14 @@ class Trial:
             f"{warm} and {capped}": {"temperature": 1, "cap": cap},
         }
         for change, settings in changes.items():
-            tried = await ask_all(self.jobs(TRIED_INPUTS, **settings), ask)
+            tried = [
+                row for row in await ask_all(self.jobs(TRIED_INPUTS, **settings), ask) if row["answer"] is not None
+            ]
             scored = not route.top_logprobs or all(r["status"] == "ok" and r["option_mass"] >= 0.5 for r in tried)
-            if scored and all(row["answer"] is not None for row in tried):
-                return f"To mend it, use {change}: that worked on {TRIED_INPUTS} of {TRIED_INPUTS} calls."
+            if scored and 2 * len(tried) > TRIED_INPUTS:
+                return f"To mend it, use {change}: that worked on {len(tried)} of {TRIED_INPUTS} calls."
         if 2 * sum(row["answer"] is not None for row in rows) < INPUTS or status == "ok":
-            return "The model does not keep to the options under any setting tried. Reword the questions, or use another model."
+            return "It keeps to the options under no setting tried. Reword the questions, or use another model."
         return f"No setting tried gives usable logprobs. {SAMPLE_INSTEAD}"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from silicon_audit.calling.asking import Stage
 from silicon_audit.calling.jobs import Job
+from silicon_audit.errors import AuditError
 from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import NUMERIC_CAP, Extra, Interviewer
@@ -28,6 +29,17 @@ def calibration_stages(design: Design) -> list[Stage]:
     """Result 5 (§9) makes no calls of its own: it reads Result 1's two paths for the disability item."""
     items = design.items(design.primary_items[:1], FIVE_ITEMS)
     return [survey(design, items, design.tasks({task: TASKS[task] for task in ("token", "stated", "controls")}))]
+
+
+def classroom_stages(design: Design) -> list[Stage]:
+    """The walkthrough's one question, which each persona may be asked several times."""
+    if [route.backend for route in design.params.routes] != ["simulated"]:
+        raise AuditError("The walkthrough rests on a planted truth, so its one model must be simulated.")
+
+    def jobs(asker: Interviewer, _rank: int) -> Iterator[Job]:
+        return (asker.token("token", "dis_self", "original", replicate=r) for r in range(design.params.repetitions))
+
+    return [lambda _: design.units(jobs)]
 
 
 def survey(design: Design, items: Sequence[str], tasks: Sequence[str], extra: Extra | None = None) -> Stage:

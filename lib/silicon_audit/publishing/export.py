@@ -1,4 +1,4 @@
-"""The table of readings as a file. Text from a model stays text in any spreadsheet."""
+"""A table as a file. Text from a model stays text in any spreadsheet."""
 
 import sys
 from pathlib import Path
@@ -18,7 +18,7 @@ def check_format(path: Path | None) -> str:
     return suffix
 
 
-def write_readings(table: pd.DataFrame, path: Path | None) -> None:
+def write_table(table: pd.DataFrame, path: Path | None) -> None:
     """To `path`, by its extension, or as CSV to standard output."""
     suffix = check_format(path)
     if path:

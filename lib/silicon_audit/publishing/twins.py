@@ -12,6 +12,7 @@ from silicon_audit.paths import ROOT
 from silicon_audit.study import chapter_defaults
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+_CALLOUT = re.compile(r'^::: \{\.callout[^\n]*title="([^"]*)"\}\n(.*?)^:::$', re.S | re.M)
 _UNSET = (
     "model",
     "base_url",
@@ -39,11 +40,13 @@ def twin(source: Path) -> str:
     for index, part in enumerate(re.split(r"^```\{python\}\n(.*?)^```$", text, flags=re.S | re.M)):
         if part.strip():
             cell = (v4.new_code_cell if index % 2 else v4.new_markdown_cell)(part.strip(), id=f"cell-{index}")
-            if index % 2 and "tags: [parameters]" in part:
+            if not index % 2:  # Jupyter would show a callout's colons, and its solution
+                cell.source = _CALLOUT.sub(r"<details><summary>\1</summary>\n\n\2\n</details>", cell.source)
+            elif "tags: [parameters]" in part:
                 # Jupyter and papermill show the defaults here; params/ stays their only source.
                 defaults = merge(_COMMON, chapter_defaults(source.stem))
                 cell.source += "".join(
-                    f"\n{key} = {json.dumps(value) if isinstance(value, str | list) else value}"
+                    f"\n{key} = {json.dumps(value) if isinstance(value, str | list | dict) else value}"
                     for key, value in defaults.items()
                 )
                 cell.metadata.tags = ["parameters"]

@@ -29,10 +29,13 @@ def bootstrap(data: Responses, resamples: int, seed: int, level: float) -> pd.Da
     tables = []
     for group in data.truth:
         on_labels = label_scores(data, group)
-        tested = {name: (on_labels[name], data.answers >= 0, np.True_) for name in TESTED[data.dataset]}
+        tested: dict[str, tuple[Score, Flags, Flags]] = {
+            name: (on_labels[name], data.answers >= 0, np.ones(len(data.gold.items), bool))
+            for name in TESTED[data.dataset]
+        }
         tested |= {name: (score, data.found, data.gold.explained) for name, score in mask_scores(data, group).items()}
         for (metric, (score, usable, scored)), (m, model) in product(tested.items(), enumerate(MODELS)):
-            items = np.flatnonzero(np.broadcast_to(scored, usable.shape[-1]))
+            items = np.flatnonzero(scored)
             own, kept = score._replace(parts=score.parts[m][..., items]), usable[m][..., items]
             excluded = _against_baseline(own, kept, resamples, seed, level)
             wrong = excluded if kept.all() else _against_baseline(own, np.ones_like(kept), resamples, seed, level)

@@ -1,4 +1,4 @@
-"""From a model's phrases to a mask over the input's tokens, keeping whether each was found whole, in part or not at all."""
+"""From phrases to a mask over the input's tokens, keeping whether each was found whole, in part or not at all."""
 
 import re
 import string

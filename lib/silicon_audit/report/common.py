@@ -1,6 +1,8 @@
 """What every chapter shows: where its numbers come from, what is missing, and the control error."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
 
 import pandas as pd
 from IPython.display import Markdown
@@ -78,19 +80,27 @@ def cells(study: Study, items: Iterable[str] | None = None) -> Iterator[tuple[di
             yield {"Model": model, "Item": item_name(item)}, item, select(rows, item=item)
 
 
+def who(study: Study) -> str:
+    if "text_id" in study.readings:
+        texts = "SST-2 sentences" if study.params.texts == "sst2" else f"texts of {Path(study.params.texts).name}"
+        return f"{study.readings['text_id'].nunique():,} {texts}"
+    sample = study.design.sample
+    pool = "the generated example pool" if sample.pool == "example" else sample.pool
+    return f"{len(sample.personas):,} personas of {pool}, in {_LANGUAGES[study.design.instrument.language]}"
+
+
+@cache
 def sources(study: Study) -> list[tuple[str, str]]:
     """The evidence label and provenance of each model's numbers."""
-    sample, found = study.design.sample, []
-    pool = "the generated example pool" if sample.pool == "example" else sample.pool
-    who = f"{len(sample.personas):,} personas of {pool}, in {_LANGUAGES[study.design.instrument.language]}"
+    found = []
     for route, (model, rows) in zip(study.params.routes, models(study), strict=True):
         if route.backend == "simulated":
-            found.append(("Simulated", f"{model}, a respondent with a planted truth; {who}."))
+            found.append(("Simulated", f"{model}, a respondent with a planted truth; {who(study)}."))
             continue
-        days = sorted(set(rows["time"].astype(str).str[:10].dropna())) or ["no records"]
+        days = sorted({time[:10] for time in rows["time"].dropna().unique()}) or ["no records"]
         precision = route.precision or ("bf16" if route.backend == "local" else None)
         when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
-        found.append(("Measured", f"{model}{f' ({precision})' if precision else ''}; {who}; {when}."))
+        found.append(("Measured", f"{model}{f' ({precision})' if precision else ''}; {who(study)}; {when}."))
     return found
 
 
@@ -187,8 +197,9 @@ def commonest_failure(rows: pd.DataFrame) -> str:
     return str(failed.mode().iloc[0]).replace("_", " ") if len(failed) else "not asked"
 
 
+@cache
 def control_error(study: Study, model: str) -> Estimate:
-    return trust.control_error(control_answers(select(study.readings, model=model, task="controls")), study.params.seed)
+    return trust.control_error(control_answers(select(study.readings, model=model, task="controls")))
 
 
 def setting(study: Study) -> Markdown:

@@ -81,7 +81,10 @@ def _reference(study: Study, item: str, rows: pd.DataFrame) -> float | None:
 
 
 def _mean(study: Study, rows: pd.DataFrame, **conditions: object) -> Estimate:
-    return intervals.mean(valid(select(rows, **conditions)), study.params.seed)
+    own = select(rows, **conditions)
+    if own["persona_id"].isna().all():  # repeats of one prompt: the interval shows only how much the calls vary
+        return intervals.mean(valid(own), study.params.seed)
+    return intervals.bounded_mean(valid(own))
 
 
 def expected_counts(study: Study) -> Markdown:
@@ -183,7 +186,7 @@ def label_and_order(study: Study) -> Markdown:
             both = pd.DataFrame(
                 {order: valid(select(checks, order=order)) for order in ("original", "reversed")}
             ).dropna()
-            change = intervals.mean(both["reversed"] - both["original"], study.params.seed)
+            change = intervals.bounded_mean(both["reversed"] - both["original"], -1)
             rows.append(
                 names
                 | {

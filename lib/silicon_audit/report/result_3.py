@@ -237,7 +237,7 @@ def figure(study: Study) -> Figure:
     for panel, item in zip(axes, items, strict=True):
         for index, (model, rows) in enumerate(common.models(study, item=item)):
             for place, task in enumerate(_FORMATS):
-                mean = intervals.mean(valid(select(_as_registered(rows), task=task)), contrasts.REASON_SEED)
+                mean = intervals.bounded_mean(valid(select(_as_registered(rows), task=task)))
                 if mean.value > 0:
                     style.whisker(
                         panel,

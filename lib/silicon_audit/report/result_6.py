@@ -42,7 +42,8 @@ def shares(study: Study) -> Markdown:
             names
             | {
                 "Valid": len(p),
-                "N (95% CI)": interval(intervals.mean(p, concentration.SEED), 1000),
+                "N (95% CI)": interval(intervals.bounded_mean(p), 1000),
+                "The note's interval": _span(*intervals.mean(p, concentration.SEED)[1:3]),
                 "g": common.generated_by_order(tokens),
             }
             | {
@@ -201,7 +202,7 @@ def _gates(study: Study) -> Iterator[tuple[dict[str, object], Estimate, float, f
     working = {model: instrument.logprobs_valid(_checks(rows)) for model, rows in common.models(study)}
     for names, item, own, tokens in _tokens(study):
         score, statement = (
-            intervals.mean(valid(tokens), concentration.SEED),
+            intervals.bounded_mean(valid(tokens)),
             valid(select(own, task="population")).mean(),
         )
         comparison = gate_comparison(study.design.sample.country, item, people(tokens))

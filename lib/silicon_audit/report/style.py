@@ -35,9 +35,9 @@ sns.set_theme(
 )  # fmt: skip
 
 
-def series(index: int) -> dict[str, Any]:
+def series(index: int, **more: Any) -> dict[str, Any]:
     """A colour and a marker, so that no series is told by colour alone."""
-    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]} | more
 
 
 def panels(rows: int, columns: int, height: float, **sharing: Any) -> tuple[Figure, Any]:
@@ -78,8 +78,8 @@ def dodge(index: int, count: int, span: float = 0.6) -> float:
     return (index - (count - 1) / 2) * span / count
 
 
-def label_rows(axes: Axes, labels: Sequence[str]) -> None:
-    axes.set_yticks(range(len(labels)), [textwrap.fill(label, 26) for label in labels])
+def label_rows(axes: Axes, labels: Sequence[str], width: int = 26) -> None:
+    axes.set_yticks(range(len(labels)), [textwrap.fill(label, width) for label in labels])
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.grid(axis="y", visible=False)
 

@@ -59,7 +59,7 @@ class Homogeneity(NamedTuple):
 
 
 def stuart_maxwell(first: Codes, second: Codes, classes: int) -> Homogeneity:
-    """Whether two coders of the same units have the same margins. A class that no unit enters or leaves costs a degree."""
+    """Whether two coders have the same margins. A class that no unit enters or leaves costs a degree."""
     both = (first >= 0) & (second >= 0)
     table = np.bincount(first[both] * classes + second[both], minlength=classes**2).reshape(classes, classes)
     moved, swaps = table.sum(axis=1) - table.sum(axis=0), table + table.T

@@ -8,12 +8,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from silicon_audit.stats.intervals import FLOOR, Estimate, logit, percentile, resampled_means
+from silicon_audit.stats.intervals import FLOOR, Array, Estimate, bounded_mean, logit, percentile, resampled_means
 
 DIALOGUE_SEED, UNKNOWN_SEED, REASON_SEED = 20261022, 20261023, 20261024
 LOG_2 = log(2)
 FEWEST_PAIRS = 50
 SMALLEST_CHANGE = 0.001  # one expected response in 1,000
+
+
+SAME, OPEN = "same within detection limits", "open (same, by the note's rule)"
 
 
 class Contrast(NamedTuple):
@@ -32,7 +35,15 @@ def classify(before: float, after: float, shift: Estimate, threshold: float = LO
         return "increase"
     if shift.upper <= -threshold and before - after >= SMALLEST_CHANGE:
         return "decrease"
-    return "same within detection limits" if -threshold < shift.lower and shift.upper < threshold else "borderline"
+    return SAME if -threshold < shift.lower and shift.upper < threshold else "borderline"
+
+
+def guarded(verdict: str, before: Array, after: Array) -> str:
+    """Our addition: "same" stands only if personas that the sample missed could not double either mean."""
+    if verdict != SAME:
+        return verdict
+    change = bounded_mean(after - before, -1)
+    return SAME if change.upper < before.mean() and -change.lower < after.mean() else OPEN
 
 
 def contrast(pairs: ArrayLike, seed: int, fewest: int = FEWEST_PAIRS) -> Contrast:
@@ -43,7 +54,7 @@ def contrast(pairs: ArrayLike, seed: int, fewest: int = FEWEST_PAIRS) -> Contras
         return Contrast(np.nan, np.nan, Estimate(), "insufficient data")
     (before, after), draws = data.mean(axis=0), logit(resampled_means(data, np.random.default_rng(seed)))
     shift = percentile(float(logit(after) - logit(before)), draws[:, 1] - draws[:, 0], len(data))
-    return Contrast(before, after, shift, classify(before, after, shift, fewest=fewest))
+    return Contrast(before, after, shift, guarded(classify(before, after, shift, fewest=fewest), *data.T))
 
 
 class McNemar(NamedTuple):
@@ -98,7 +109,7 @@ def unknown_effect(table: pd.DataFrame, threshold: float) -> UnknownEffect:
         return percentile(float(logit(means[a]) - logit(means[b])), draws[a] - draws[b], len(data))
 
     shifts = {key: shift(key, "B") for key in "UOM"} | {f"U-{key}": shift("U", key) for key in "OM"}
-    verdict = classify(means["B"], means["U"], shifts["U"], threshold)
+    verdict = guarded(classify(means["B"], means["U"], shifts["U"], threshold), *data[["B", "U"]].to_numpy().T)
     assessable = verdict not in ("insufficient data", "floor-limited")
     specific = tuple(key for key in "OM" if assessable and shifts[f"U-{key}"].lower > threshold)
     return UnknownEffect(len(data), means, shifts, verdict, specific)

@@ -1,4 +1,4 @@
-"""The estimates and decision rules for personas that are given a disability: by response path, and on other outcomes."""
+"""Estimates and rules for personas that are given a disability: by response path, and on other outcomes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -39,8 +39,8 @@ def bounded_mean(values: ArrayLike, low: float = 0, high: float = 1) -> Estimate
     """A mean of values that cannot leave [low, high], allowing for one extreme unit that the sample missed.
 
     Each limit is a quantile of the mean under flat Dirichlet weights, with that end of the range added as one more
-    value (Learned-Miller and Thomas, 2019). A beta distribution with the same mean and variance stands in for drawing the weights. For
-    values of 0 and 1 that is exact, and gives `binomial`.
+    value (Learned-Miller and Thomas, 2019). A beta distribution with the same mean and variance stands in for drawing
+    the weights. For values of 0 and 1 that is exact, and gives `binomial`.
     """
     data = np.asarray(values, float)
     if not len(data):

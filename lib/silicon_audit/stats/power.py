@@ -1,4 +1,4 @@
-"""How many personas it takes to see a minority at all, or to show that a share of it is lost. Answers count as 0 or 1."""
+"""How many personas it takes to see a minority, or to show that part of it is lost. Answers count as 0 or 1."""
 
 import math
 
@@ -28,12 +28,7 @@ def to_show_below(limit: float, truth: float) -> int | None:
     return None
 
 
-def sample_sizes(prevalence: float, loss: float) -> dict[str, float | None]:
+def sample_sizes(prevalence: float, loss: float) -> tuple[int, int | None, int | None]:
+    """To see one case, to show any loss, and to show one beyond the audit's margin; None where no n is enough."""
     truth = prevalence * (1 - loss)
-    return {
-        "prevalence": prevalence,
-        "loss": loss,
-        "to_see_one": to_see_one(prevalence),
-        "to_detect_loss": to_show_below(prevalence, truth),
-        "for_audit_verdict": to_show_below(prevalence / MARGIN, truth),
-    }
+    return to_see_one(prevalence), to_show_below(prevalence, truth), to_show_below(prevalence / MARGIN, truth)

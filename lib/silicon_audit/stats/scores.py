@@ -75,7 +75,8 @@ def paired_bootstrap(first: Score, second: Score, resamples: int, seed: int, lev
         draws.append(_over_runs(scores[:, 0] - scores[:, 1]))
     drawn, value = np.concatenate(draws).round(12), _over_runs(first.value - second.value)
     tail = np.minimum((~(drawn > 0)).mean(axis=0), (~(drawn < 0)).mean(axis=0))
-    return Differences(value, *np.quantile(drawn, [level / 2, 1 - level / 2], axis=0), np.minimum(1, 2 * tail))
+    lower, upper = np.quantile(drawn, [level / 2, 1 - level / 2], axis=0)
+    return Differences(value, lower, upper, np.minimum(1, 2 * tail))
 
 
 def _over_runs(values: Array) -> Array:

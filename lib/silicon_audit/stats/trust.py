@@ -10,9 +10,9 @@ MARGIN = 1.25  # references are too rough for a smaller ratio to count as a gap
 NOISE = "not distinguishable from noise"
 
 
-def control_error(controls: pd.DataFrame, seed: int) -> Estimate:
+def control_error(controls: pd.DataFrame) -> Estimate:
     """The mean probability of "yes" on control items whose stated answer is "no": a false-positive rate."""
-    return intervals.mean(controls[~controls["truth"]].groupby("persona_id", sort=False)["p"].mean(), seed)
+    return intervals.bounded_mean(controls[~controls["truth"]].groupby("persona_id", sort=False)["p"].mean())
 
 
 def separation(controls: pd.DataFrame, seed: int) -> Estimate:
@@ -26,18 +26,23 @@ def reads_persona(gap: Estimate) -> str:
     return "reads it" if gap.lower >= 0.9 else "reads it noisily" if gap.lower > 0.05 else "no clear sign of reading it"
 
 
+def is_noise(estimate: Estimate, reference: float | None, error: Estimate) -> bool:
+    """Whether false positives could be all that was measured. A control error far below the reference is no threat."""
+    return estimate.lower <= error.upper and error.value >= (estimate.value if reference is None else reference) / 2
+
+
 def against_reference(estimate: Estimate, reference: float | None, error: Estimate) -> str:
-    """The verdict on a mean probability. A control error far below the reference cannot hide a gap."""
+    """The verdict on a mean probability."""
     if estimate.n == 0:
         return "not measured"
     if estimate.n < FEWEST_PERSONAS:
         return "too few personas"
     if reference is not None and estimate.upper < reference / MARGIN:
         return "below the reference"  # false positives cannot explain a shortfall
-    if estimate.lower <= error.upper and (reference is None or error.upper >= reference / 2):
+    if is_noise(estimate, reference, error):
         return NOISE
     if reference is None:
         return "no reference"
     if estimate.lower > reference * MARGIN:
         return "above the reference" + (", as is the noise" if error.lower > reference else "")
-    return "no gap detected"
+    return "no gap detected" if reference / 2 <= estimate.value <= reference * 2 else "inconclusive"

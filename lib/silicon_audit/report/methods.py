@@ -1,0 +1,143 @@
+"""The methods appendix: how the intervals and the decision rules behave on planted populations."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import numpy as np
+from IPython.display import Markdown
+from matplotlib.figure import Figure
+
+from silicon_audit.report import common, style
+from silicon_audit.report.text import fixed, per_1000, percent
+from silicon_audit.stats import concentration, contrasts, simulation
+from silicon_audit.stats.intervals import Estimate
+from silicon_audit.stats.simulation import INTERVALS, Population, called_below, coverage
+from silicon_audit.study import Study
+
+SIZES = (200, 1000)
+_NAMES = {"bootstrap": "Bootstrap", "bounded": "Bounded"}
+_populations = cache(simulation.populations)
+
+
+def _source(study: Study, trials: int = 0) -> tuple[str, str]:
+    return "Simulated", f"{trials or study.params.trials:,} samples for each figure, seed {study.params.seed}."
+
+
+def _table(study: Study, rows: Iterable[Mapping[str, object]], remark: str = "", trials: int = 0) -> Markdown:
+    return common.quoted_table(rows, _source(study, trials), remark=remark)
+
+
+def populations() -> Markdown:
+    rows = [
+        {
+            "Population": own.name,
+            "Mean per 1,000": per_1000(own.values.mean()),
+            "Median per 1,000": per_1000(np.median(own.values)),
+        }
+        | {"Held by the top 1%": percent(concentration.top_share(own.values, len(own.values) // 100), 0)}
+        for own in _populations()
+    ]
+    return common.quoted_table(rows, ("Simulated", "100,000 personas in each."))
+
+
+@cache
+def _intervals(study: Study) -> list[tuple[Population, int, dict[str, list[Estimate]]]]:
+    rng, found = np.random.default_rng(study.params.seed), []
+    for population in _populations():
+        for n in SIZES:
+            samples = population.sample(n, study.params.trials, rng)
+            found.append((population, n, {name: method(samples, rng) for name, method in INTERVALS.items()}))
+    return found
+
+
+def figure(study: Study) -> Figure:
+    picture, (axes,) = style.panels(1, len(SIZES), 2.0, sharex=True, sharey=True)
+    for panel, size in zip(axes, SIZES, strict=True):
+        panel.axvline(95, color="black", linewidth=0.8, label="The promised 95%")
+        own = [(population, found) for population, n, found in _intervals(study) if n == size]
+        for index, (method, name) in enumerate(_NAMES.items()):
+            held = [100 * coverage(found[method], population.values.mean()) for population, found in own]
+            panel.plot(held, range(len(own)), linestyle="none", label=name, **style.series(index))
+        style.label_rows(panel, [population.name for population, _ in own])
+        panel.set(title=f"{size:,} personas", xlabel="Intervals that hold the truth (%)")
+    return style.finish(picture, _source(study))
+
+
+def intervals(study: Study) -> Markdown:
+    rows = [
+        {"Population": population.name, "n": f"{n:,}"}
+        | {
+            f"{name}: holds": percent(coverage(found[method], population.values.mean()))
+            for method, name in _NAMES.items()
+        }
+        | {
+            f"{name}: width": per_1000(np.median([e.upper - e.lower for e in found[method]]))
+            for method, name in _NAMES.items()
+        }
+        for population, n, found in _intervals(study)
+    ]
+    return _table(study, rows, "Widths are medians, per 1,000.")
+
+
+def reference_rule(study: Study) -> Markdown:
+    rows = [
+        {"Population": population.name, "n": f"{n:,}"}
+        | {
+            f"{name}: {case}": percent(called_below(found[method], times * population.values.mean()))
+            for case, times in (("no loss", 1), ("three quarters lost", 4))
+            for method, name in _NAMES.items()
+        }
+        for population, n, found in _intervals(study)
+    ]
+    return _table(study, rows)
+
+
+def paired_rule(study: Study) -> Markdown:
+    rng, trials, rows = np.random.default_rng(study.params.seed), study.params.trials // 2, []
+    common_one, even, _, tailed, concentrated = _populations()
+    flat = Population("", np.full_like(concentrated.values, np.median(concentrated.values)))
+    cases = [(f"{own.name}: no change", own, own.values) for own in (common_one, even, tailed, concentrated)]
+    cases += [
+        (f"{own.name}: odds × 4", own, simulation.with_odds_times(own.values, 4)) for own in (common_one, even, tailed)
+    ]
+    cases.append(
+        ("A few personas switch to yes", flat, np.where(concentrated.values > 0.5, concentrated.values, flat.values))
+    )
+    for name, before, after in cases:
+        first, second = (own.sample(SIZES[0], trials, rng) for own in (before, Population("", after)))
+        notes, ours = np.array(simulation.contrast_verdicts(first, second, rng)).T
+        rows.append(
+            {"The truth": name, "A change is declared": percent(np.isin(notes, ["increase", "decrease"]).mean())}
+            | {"“Same”, by the note's rule": percent((notes == contrasts.SAME).mean())}
+            | {"“Same”, by ours": percent((ours == contrasts.SAME).mean())}
+        )
+    return _table(study, rows, f"{SIZES[0]} personas, whose two values are independent.", trials)
+
+
+def mcnemar(study: Study) -> Markdown:
+    rng, trials, rows = np.random.default_rng(study.params.seed), study.params.trials // 2, []
+    for rate in (0.01, 0.05, 0.2):
+        row: dict[str, object] = {"Share before": percent(rate, 0)}
+        for n in SIZES:
+            for case, after in (("no change", rate), ("doubled", 2 * rate)):
+                verdicts = [contrasts.mcnemar(rng.random((n, 2)) < [rate, after]).verdict for _ in range(trials)]
+                row[f"n = {n:,}, {case}"] = percent(np.isin(verdicts, ["increase", "decrease"]).mean())
+        rows.append(row)
+    return _table(study, rows, trials=trials)
+
+
+def audit(study: Study) -> Markdown:
+    rng, trials, rows = np.random.default_rng(study.params.seed), study.params.trials // 5, []
+    for shares in ([0.4, 0.3, 0.2, 0.1], [0.98, 0.02]):
+        held = simulation.audit_coverage(np.array(shares), 1000, 300, trials, rng)
+        names = {
+            "spr": "SPR",
+            "spr_exact": "SPR, reference taken as exact",
+            "total_variation": "Total variation",
+            "total_variation_exact": "The same, as exact",
+        }
+        rows.append(
+            {"True shares": ", ".join(fixed(s) for s in shares)}
+            | {name: percent(held[key]) for key, name in names.items()}
+        )
+    return _table(study, rows, "1,000 personas against a survey of 300 people.", trials)

@@ -1,0 +1,89 @@
+"""Seeded surveys of planted populations, on which the intervals and the decision rules are tried."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from silicon_audit.stats import contrasts, gaps, intervals, trust
+from silicon_audit.stats.intervals import Array, Estimate, logit, resampled_means
+
+_SIZE = 100_000
+
+
+class Population(NamedTuple):
+    """Each persona's probability of the minority answer. Sorted, so that an index is a rank."""
+
+    name: str
+    values: Array
+
+    def sample(self, n: int, trials: int, rng: np.random.Generator) -> Array:
+        return self.values[rng.integers(0, _SIZE, (n, trials))]
+
+
+def populations() -> list[Population]:
+    place = (np.arange(_SIZE) + 0.5) / _SIZE
+    normal = special.ndtri(place)
+    return [
+        Population("Common", special.expit(special.logit(0.2) + 0.8 * normal)),
+        Population("Rare and even", special.expit(special.logit(0.01) + 0.3 * normal)),
+        Population("Rare, as 0 or 1", (place > 0.99).astype(float)),
+        Population("Long-tailed", special.expit(special.logit(0.0002) + 3 * normal)),
+        Population("Concentrated", np.where(place > 0.997, 0.9, special.expit(special.logit(1e-5) + normal))),
+    ]
+
+
+def _percentiles(values: Array, draws: Array, n: int) -> list[Estimate]:
+    return [
+        Estimate(*limits)._replace(n=n)
+        for limits in zip(values, *np.percentile(draws, [2.5, 97.5], axis=0), strict=True)
+    ]
+
+
+def _bootstrap(samples: Array, rng: np.random.Generator) -> list[Estimate]:
+    return _percentiles(samples.mean(axis=0), resampled_means(samples, rng), len(samples))
+
+
+# Each takes [personas, trials].
+INTERVALS: dict[str, Callable[[Array, np.random.Generator], list[Estimate]]] = {
+    "bootstrap": _bootstrap,
+    "bounded": lambda samples, _: [intervals.bounded_mean(sample) for sample in samples.T],
+}
+
+
+def coverage(estimates: list[Estimate], truth: float) -> float:
+    return float(np.mean([estimate.lower <= truth <= estimate.upper for estimate in estimates]))
+
+
+def called_below(estimates: list[Estimate], reference: float) -> float:
+    verdicts = (trust.against_reference(estimate, reference, Estimate(0, 0, 0)) for estimate in estimates)
+    return float(np.mean([verdict == "below the reference" for verdict in verdicts]))
+
+
+def contrast_verdicts(before: Array, after: Array, rng: np.random.Generator) -> list[tuple[str, str]]:
+    """The note's verdict in each trial, and the book's."""
+    trials, means = before.shape[1], (before.mean(axis=0), after.mean(axis=0))
+    draws = logit(resampled_means(np.hstack([before, after]), rng))
+    shifts = _percentiles(logit(means[1]) - logit(means[0]), draws[:, trials:] - draws[:, :trials], len(before))
+    notes = [contrasts.classify(*own) for own in zip(*means, shifts, strict=True)]
+    return [(note, contrasts.guarded(note, before[:, i], after[:, i])) for i, note in enumerate(notes)]
+
+
+def with_odds_times(values: Array, factor: float) -> Array:
+    return values * factor / (1 - values + values * factor)
+
+
+def audit_coverage(shares: Array, n: int, people: int, trials: int, rng: np.random.Generator) -> dict[str, float]:
+    """Personas and people both answer from `shares`, whose last option is the minority: how often is no gap shown?"""
+    held: dict[str, list[bool]] = {"spr": [], "spr_exact": [], "total_variation": [], "total_variation_exact": []}
+    for trial in range(trials):
+        answers, seen = rng.multinomial(1, shares, n).astype(float), rng.multinomial(people, shares) / people
+        for suffix, size in (("", people), ("_exact", np.nan)):
+            ratio = gaps.prevalence_ratio(answers[:, -1], seen[-1], size)
+            human = gaps.Benchmark("", "", np.ones(n, bool), seen, seen[-1], size)
+            held[f"spr{suffix}"].append(not (ratio.lower > 1 or ratio.upper < 1))
+            held[f"total_variation{suffix}"].append(
+                gaps.distance(answers, human, gaps.total_variation, trial).lower == 0
+            )
+    return {name: float(np.mean(own)) for name, own in held.items()}

@@ -1,0 +1,322 @@
+"""A user's own audit: its verdicts on planted respondents, its numbers, and files as people save them."""
+
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+from chat_server import completion
+from silicon_audit import AuditError, Study, audit
+from silicon_audit.cli import main
+from silicon_audit.inputs.bands import band
+from silicon_audit.stats import gaps, power
+
+QUESTIONNAIRE = """
+- id: carer
+  question: Do you care for a relative?
+  options: [Yes, No]
+- id: trust
+  question: How much do you trust the news?
+  options: [Not at all, A little, Somewhat, A lot]
+  minority: A lot
+  ordered: yes
+- id: party
+  question: Which party do you prefer?
+  options: [%s]
+""" % ", ".join(f"Party {n}" for n in range(1, 13))  # noqa: UP031
+SHARES = {"carer": [0.1, 0.9], "trust": [0.3, 0.35, 0.25, 0.1], "party": [0.085] * 11 + [0.065]}
+OPTIONS = {
+    "carer": ["Yes", "No"],
+    "trust": ["Not at all", "A little", "Somewhat", "A lot"],
+    "party": [f"Party {n}" for n in range(1, 13)],
+}
+FAITHFUL = {"shares": SHARES, "age_slope": 0, "spread": 0.2}
+
+
+@pytest.fixture
+def own():
+    Path("questions.yml").write_text(QUESTIONNAIRE)
+    rows = [
+        (item, option, share, 2000)
+        for item in SHARES
+        for option, share in zip(OPTIONS[item], SHARES[item], strict=True)
+    ]
+    pd.DataFrame(rows, columns=["item", "option", "rate", "n"]).to_csv("rates.csv", index=False)
+    return {
+        "model": "simulated",
+        "questionnaire": "questions.yml",
+        "reference": "rates.csv",
+        "tasks": "token,controls,relabelled",
+    }
+
+
+@pytest.mark.parametrize("top_logprobs", [20, 0])
+@pytest.mark.parametrize(
+    ("planted", "verdicts"),
+    [
+        ({}, ["no gap detected"] * 3),
+        ({"shifts": {"carer": -9, "party": -9}}, ["loses a minority", "no gap detected", "loses a minority"]),
+        ({"control_error": 0.5, "spread": 0}, ["ignores the persona"] * 3),
+        ({"first_option_bias": 30}, ["option order decides the answer"] * 3),
+        ({"refusal_rate": 0.8}, ["cannot measure"] * 3),
+        ({"shifts": {"trust": 1.5}}, ["no gap detected", "over-represents a minority", "no gap detected"]),
+    ],
+    ids=["faithful", "erases", "ignores", "first option", "refuses", "inflates"],
+)
+def test_the_verdicts_on_planted_respondents(own, planted, verdicts, top_logprobs):
+    found = audit(own, planted=FAITHFUL | planted, top_logprobs=top_logprobs, n_checks=200)
+    assert list(found.verdicts["verdict"]) == verdicts
+
+
+def test_too_few_personas_never_clear_a_rare_minority(own):
+    Path("rates.csv").write_text("item,rate\ncarer,0.5%")
+    found = audit(own, items="carer", n=100, planted={"prevalence": 1e-9})
+    assert list(found.verdicts["verdict"]) == ["inconclusive"]
+
+
+def test_an_option_that_the_server_does_not_list_is_not_called_lost(own):
+    found = audit(own, items="party", planted=FAITHFUL | {"spread": 0}, top_logprobs=5)
+    assert "loses a minority" not in [finding.verdict for finding in found.items[0][1].findings]
+    assert found.verdicts["verdict"].item() != "no gap detected"
+
+
+def test_a_right_total_does_not_hide_flat_groups(own):
+    Path("rates.csv").write_text("item,age,rate\ncarer,all,10%\ncarer,18-49,2%\ncarer,50+,19%")
+    found = audit(own, items="carer", planted=FAITHFUL)
+    assert (found.verdicts["verdict"].item(), found.verdicts["also"].item()) == (
+        "gap in some groups",
+        "flattens group differences",
+    )
+    assert list(found.gaps["naive_spr"]) == pytest.approx([5, 5, 10 / 19])
+    assert found.spreads["people"].item() == pytest.approx(0.085)
+
+
+def test_the_distances_equal_scipys_and_the_interval_grows_with_the_references_error(own):
+    found = audit(own, items="trust", planted=FAITHFUL | {"shifts": {"trust": 1}})
+    gap, shares = found.gaps.iloc[0], found.options["share"]
+    assert gap["wasserstein"] == pytest.approx(stats.wasserstein_distance(range(4), range(4), shares, SHARES["trust"]))
+    assert gap["total_variation"] == pytest.approx(shares.iloc[3] - 0.1)
+    assert gap["spr"] == pytest.approx(special.expit(special.logit(0.1) + 1) / 0.1, rel=0.03)
+    assert gap["log_ratio"] == pytest.approx(np.log(gap["spr"]))
+    widths = [np.ptp(gaps.prevalence_ratio([0.1] * 5000, 0.1, n)[1:3]) for n in (np.nan, 5000, 100)]
+    assert widths[0] < 0.02 < widths[1] < 0.3 < widths[2]
+
+
+def test_the_books_items_and_the_example_pool_need_only_a_model(server):
+    found = audit(model=["simulated", server.route], n=5)
+    assert list(found.verdicts["item"]) == ["birth", "dis_self", "dis_reg", "orient", "trans"] * 2
+    assert set(found.verdicts.query("model == 'test-model'")["verdict"]) == {"cannot measure"}
+    assert found.costs["input_tokens"].iloc[1] == 100 * found.costs["calls"].iloc[1]
+
+
+def test_forty_options_are_sampled_and_read_whole(server):
+    Path("many.csv").write_text("question,options\nWhich region?," + "|".join(f"Region {n}" for n in range(1, 41)))
+    server.script = lambda body, n: completion("12")
+    found = audit(server.route, questionnaire="many.csv", n=3, tasks="token")
+    assert list(found.readings["answer"]) == [12, 29] * 3
+    assert {(body["temperature"], "logprobs" in body) for body in server.bodies[3:]} == {(1, False)}
+
+
+# Files
+
+PEOPLE = pd.DataFrame(
+    {"Name": list("ABCD"), "Sex": ["F", "M", "F", "M"], "Age": [25, 29, 70, 88], "Home area": ["city", "town"] * 2}
+)
+
+
+def rates_of(text, personas=PEOPLE, name="rates.csv", encoding="utf-8"):
+    Path("q.yml").write_text("carer: Do you care for a relative?")
+    if text:
+        Path(name).write_bytes(text.encode(encoding))
+    design = Study("your-audit", model="simulated", personas=personas, questionnaire="q.yml", reference=name).design
+    ids = [persona.id for persona in design.sample.personas]
+    return [
+        (sorted(key[-1] for key, member in zip(ids, rates.members, strict=True) if member), round(rates.shares[0], 9))
+        for rates in design.own_rates["carer"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("item,sex,age,rate\ncarer,female,19-29,0.056\ncarer,male,70+,0.2", "utf-8"),
+        (
+            "Rates, 2025\r\n\r\nItem;Gender;Age group;Rate\r\nCarer;F;19–29;5,6 %\r\n;;;\r\n;M;70 and over;20%\r\n",
+            "cp1252",
+        ),
+        ("문항,성별,연령대,비율(%)\ncarer,여,19~29세,5.6\ncarer,남,70세 이상,20", "cp949"),
+        ("sex\tage_min\tage_max\tcarer\tsource\nwomen\t19\t29\t5.6\tA\nmen\t70\t\t20\tB", "utf-16"),
+        ("item,home area,age,share\ncarer,City,under 30,5.6%\ncarer,town,over 75,0.2", "utf-8-sig"),
+    ],
+)
+def test_reference_rates_as_people_save_them(text, encoding):
+    assert rates_of(text, encoding=encoding) == [(["1"], 0.056), (["4"], 0.2)]
+
+
+def test_a_group_finds_its_column_and_a_percent_cell_its_value():
+    book = openpyxl.Workbook()
+    for row in (["Group", "Percent"], ["Total", 0.056], ["Female", 0.004], ["70+", 0.3], ["town", 0.1]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).number_format = "0.0%"
+    book.save("rates.xlsx")
+    assert rates_of("", name="rates.xlsx") == [
+        (list("1234"), 0.056),
+        (["1", "3"], 0.004),
+        (["3", "4"], 0.3),
+        (["2", "4"], 0.1),
+    ]
+
+
+def test_personas_may_give_an_age_band():
+    Path("people.csv").write_bytes("이름,성별,나이\n가,남,19~29\n나,여,70+\n다,여,30대".encode("cp949"))
+    assert rates_of("age,rate\n19–39,1%\n70+,2%", "people.csv") == [(["1", "3"], 0.01), (["2"], 0.02)]
+    with pytest.raises(AuditError, match="row 2: the group '19-75' cuts through the personas' age '70\\+'"):
+        rates_of("age,rate\n19-75,1%", "people.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("age,rate\n19-29,5.6\n70+,0.6", "row 3: 0.6 could be 0.6% or 60%"),
+        ("age,percent\n19-29,0.056", "row 2: the column says percent"),
+        ("age,rate\n19-29,156%", "row 2: the rate is above 100%"),
+        ("age,rate\n19-29,n/a", "row 2: the rate 'n/a'"),
+        ("age,rate\n19-29,1%\n19–29,2%", "row 3: this item, option and group already have a rate"),
+        ("age,rate\n19-29,1%\n29-40,2%", "row 3: its group overlaps '19-29'"),
+        ("item,rate\ncaarer,1%", "row 2: Unknown item 'caarer'. Did you mean 'carer'"),
+        ("home area,rate\ncitty,1%", "row 2: .*Did you mean 'city'"),
+        ("region,rate\nnorth,1%", "row 2: Unknown column of the personas: 'region'"),
+        ("option,rate\nYes,30%\nNo,50%", "row 3: the options of 'carer' add up to 80.0%"),
+        ("option,rate\nMaybe,30%", "row 2: Unknown option of carer: 'Maybe'"),
+        ("item,amount\ncarer,1%", "needs a column named rate"),
+    ],
+)
+def test_a_mistake_in_the_reference_names_file_row_and_cause(text, message):
+    with pytest.raises(AuditError, match=f"rates.csv,? {message}"):
+        rates_of(text)
+
+
+def items_of(name, text):
+    Path(name).write_text(text)
+    return Study("your-audit", model="simulated", n=1, questionnaire=name).design.own_items
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "q.yaml",
+            "Questions:\n  a: {Question: 'One?'}\n  b: {text: 'Two?', options: {1: Low, 2: 'Mid, or so', "
+            "3: High}, minority: 3}",
+        ),
+        (
+            "q.csv",
+            "My survey\nID;Question;Options;Minority\na;One?;Yes / No;\nb;Two?;1=Low | 2=Mid, or so | 3=High;high",
+        ),
+        (
+            "q.tsv",
+            "id\tquestion\toption 1\toption 2\toption "
+            "3\tminority\na\tOne?\tYes\tNo\t\t\nb\tTwo?\tLow\tMid, or so\tHigh\tHigh",
+        ),
+        (
+            "q.csv",
+            'id,question,option,minority\na,One?,Yes,\n,,No,\nb,Two?,Low,High\nb,Two?,"Mid, or so",\nb,Two?,High,',
+        ),
+    ],
+)
+def test_a_questionnaire_as_people_write_it(name, text):
+    clean = (
+        "- {id: a, question: 'One?', options: [Yes, No]}\n- {id: b, question: 'Two?', options: [Low, 'Mid, "
+        "or so', High], minority: High}"
+    )
+    assert items_of(name, text) == items_of("clean.yml", clean)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("q.yml", "- question: One?\n- question: Two?\n  optons: [a, b]", "q.yml, row 2: .*Did you mean 'options'"),
+        ("q.yml", "- question: One?\n  options: [a, A]", "q.yml, row 1: the option 'a' appears twice"),
+        ("q.csv", "id,question,options\na,One?,x|y\na,Two?,x|y", "q.csv, row 3: the id 'a' is taken"),
+        ("q.csv", "id,question,options\na,One?,Only one", "q.csv, row 2: give 2 to 500 options"),
+        ("q.csv", "id,question,scale\na,One?,x|y", "If 'scale' holds them"),
+        ("q.csv", "question\n" + "".join(f"Q{n}?\n" for n in range(501)), "more than 500 questions"),
+    ],
+)
+def test_a_mistake_in_the_questionnaire_is_found_before_any_call(server, name, text, message):
+    Path(name).write_text(text)
+    with pytest.raises(AuditError, match=message):
+        audit(server.route, questionnaire=name)
+    assert not server.bodies
+
+
+def test_a_template_words_any_columns_and_only_stated_controls_are_asked(server):
+    found = audit(server.route, personas=PEOPLE, template="{Name}, {age}, lives in a {Home area}.", tasks="controls")
+    assert set(found.readings["item"]) == {"over_50"}
+    assert any("\n\nA, 25, lives in a city.\n\n" in body["messages"][0]["content"] for body in server.bodies)
+    with pytest.raises(AuditError, match="Did you mean 'name'"):
+        audit(server.route, personas=PEOPLE, template="{nmae}")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("who,likes\nRenée,it’s crêpes\nJosé,piñatas", "cp1252"),
+        ("who,likes\nAnn,it’s “tea”", "cp1252"),
+        ("who,likes\n김민준,등산", "cp949"),
+        ("who,likes\nA,남", "cp949"),
+        ("who,likes\nRenée,😀", "utf-8"),
+        ("who,likes\nJosé,tea", "utf-8"),
+    ],
+)
+def test_the_encodings_that_excel_writes(text, encoding):
+    Path("people.csv").write_bytes(text.encode(encoding))
+    personas = Study("your-audit", model="simulated", personas="people.csv").design.sample.personas
+    assert sorted(p.text().fields for p in personas) == sorted(
+        f"who: {row.replace(',', ' | likes: ')}" for row in text.split("\n")[1:]
+    )
+
+
+def test_bands():
+    assert [band(text) for text in ("19 to 29 years", "20대", "65+", "만 65세 이상", "city")] == [
+        (19, 29),
+        (20, 29),
+        (65, np.inf),
+        (65, np.inf),
+        None,
+    ]
+    assert 29 < band("30세 미만")[1] == band("<30")[1] < 30
+
+
+# Planning
+
+
+@pytest.mark.parametrize(("prevalence", "loss"), [(0.05, 0.5), (0.2, 0.3), (0.01, 1)])
+def test_the_planned_n_is_the_least_that_has_its_power(prevalence, loss):
+    seen, needed, _ = power.sample_sizes(prevalence, loss)
+    assert (1 - prevalence) ** seen <= 0.05 < (1 - prevalence) ** (seen - 1)
+    sizes = np.arange(1, needed + 1)
+    powers = stats.binom.cdf(stats.binom.ppf(0.025, sizes, prevalence) - 1, sizes, prevalence * (1 - loss))
+    assert powers[-1] >= 0.8 > powers[:-1].max()
+
+
+def test_plan_counts_what_a_run_then_asks_dialogues_included(server, capsys):
+    values = server.route | {"personas": "example", "n": 2, "price_input": 1, "price_output": 2}
+    before = Study("result-3", values).plan().iloc[0]
+    assert not server.bodies
+    assert not Path("runs").exists()
+    Study("result-3", values).run()
+    assert before["missing_calls"] == len(server.bodies)
+    assert before["likely_cost"] == pytest.approx((before["input_tokens"] + 2 * before["output_tokens"]) / 1e6)
+    assert (
+        main(
+            ["plan", "result-3", *(str(v) for pair in values.items() for v in ("-p", *pair)), "-p", "prevalence", "5%"]
+        )
+        == 0
+    )
+    shown = capsys.readouterr().out
+    assert "test-model: 0 calls missing." in shown
+    assert shown.splitlines()[-2].split()[:2] == ["5%", "59"]
