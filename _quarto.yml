@@ -12,15 +12,31 @@ book:
   page-navigation: true
   chapters:
     - index.qmd
-    - chapters/original-study.qmd
-    - chapters/result-1.qmd
-    - chapters/result-2.qmd
-    - chapters/result-3.qmd
-    - chapters/result-4.qmd
-    - chapters/result-5.qmd
-    - chapters/result-6.qmd
-    - chapters/deliberation.qmd
+    - part: Three studies, rerun
+      chapters:
+        - chapters/original-study.qmd
+        - chapters/result-1.qmd
+        - chapters/result-2.qmd
+        - chapters/result-3.qmd
+        - chapters/result-4.qmd
+        - chapters/result-5.qmd
+        - chapters/result-6.qmd
+        - chapters/deliberation.qmd
+        - chapters/persona-prompting.qmd
+    - part: Past the sources
+      chapters:
+        - chapters/follow-ups.qmd
+        - chapters/interventions.qmd
+        - chapters/outcomes.qmd
+        - chapters/repair.qmd
+    - part: Over to you
+      chapters:
+        - chapters/walkthrough.qmd
+        - chapters/your-audit.qmd
+        - conclusion.qmd
   appendices:
+    - chapters/methods.qmd
+    - docs/audit.qmd
     - docs/commands.qmd
     - docs/parameters.qmd
     - docs/models.qmd

@@ -10,7 +10,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import nbformat
@@ -126,20 +125,66 @@ def test_papermill_refuses_an_unknown_parameter():
     assert "Did you mean 'personas'?" in papermill("-p", "persona", "example").stderr
 
 
-def test_the_wheel_renders_a_chapter_in_which_a_models_text_stays_text(server, tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
-    subprocess.run(build, check=True, capture_output=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall("installed")
-    environment = os.environ | {
-        "PYTHONPATH": str(tmp_path / "installed"),
-        "PLANTED_SECRET": "hunter2",
-        "MY_KEY": "sk-hunter2-key",
-    }
-    where = subprocess.check_output(
-        [sys.executable, "-c", "from silicon_audit.paths import ROOT; print(ROOT)"], env=environment, text=True
-    )
-    assert Path(where.strip()).is_relative_to(tmp_path)
+def install(how, folder):
+    """The environment of a copy that is installed outside the checkout, from a wheel or from a git address."""
+    source = folder / "source"
+    for name in ("lib", "chapters", "data", "params", "theme"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    if how == "wheel":
+        steps = [[sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder]]
+    else:
+        steps = map(
+            shlex.split, ("git init", "git add .", "git -c user.name=t -c user.email=t@example.org commit -m t")
+        )
+    for step in steps:
+        subprocess.run(step, cwd=source, check=True, capture_output=True)
+    target = next(folder.glob("*.whl")) if how == "wheel" else f"git+{source.as_uri()}"
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    subprocess.run([*pip, "--target", folder / "installed", target], check=True, capture_output=True)
+    environment = os.environ | {"PYTHONPATH": str(folder / "installed")}
+    where = [sys.executable, "-c", "from silicon_audit.paths import ROOT; print(ROOT)"]
+    assert Path(subprocess.check_output(where, env=environment, text=True).strip()).is_relative_to(folder / "installed")
+    return environment
 
+
+def test_an_install_from_git_audits_two_models_and_a_users_text_stays_text(server, tmp_path):
+    pd.DataFrame({"age": range(20, 60), "team": [HOSTILE, "=1+1"] * 20}).to_json("people.json", orient="records")
+    Path("q.yml").write_text(
+        json.dumps([{"id": "a", "name": HOSTILE, "question": HOSTILE, "options": [HOSTILE, "=2"]}])
+    )
+    Path("rates.json").write_text(
+        json.dumps([{"option": HOSTILE, "team": team, "rate": 0.4} for team in (HOSTILE, "=1+1")])
+    )
+    server.script = lambda body, n: completion("B", [entry("B", {"B": -0.1, "A": -3.0})])
+    values = {
+        "model": json.dumps(["simulated", server.route]),
+        "personas": "people.json",
+        "questionnaire": "q.yml",
+        "reference": "rates.json",
+    }
+    command = [
+        Path(sys.executable).with_name("silicon-audit"),
+        "audit",
+        *(v for pair in values.items() for v in ("-p", *pair)),
+    ]
+    result = subprocess.run(
+        command, env=install("git", tmp_path) | {"PLANTED_SECRET": "hunter2"}, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "test-model, a: option order decides the answer" in result.stdout
+    page = Path("out/your-audit.html").read_text("utf-8")
+    printed = "".join("".join(sheet.extract_text().split()) for sheet in pypdf.PdfReader("out/your-audit.pdf").pages)
+    assert HOSTILE in html.unescape(page)
+    assert "<script>alert" not in page
+    assert "#panic" in printed
+    assert "hunter2" not in page + printed
+    assert set(pd.read_csv("out/gaps.csv")["group"]) == {"weighted by team", HOSTILE, "'=1+1"}
+
+
+def test_the_wheel_renders_a_chapter_in_which_a_models_text_stays_text(server, tmp_path):
+    environment = install("wheel", tmp_path) | {"PLANTED_SECRET": "hunter2", "MY_KEY": "sk-hunter2-key"}
     scored = completion("No", [entry("No", {"No": -0.1, "Yes": -3.0})])
     server.script = lambda body, n: scored if body.get("logprobs") else completion(HOSTILE)
     arguments = [
@@ -191,7 +236,7 @@ def test_the_manual_lists_every_parameter():
 def test_the_readmes_python_example():
     namespace = {}
     exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1], namespace)
-    assert namespace["study"].readings["persona_id"].nunique() == 50
+    assert list(namespace["result"].verdicts["n"]) == [50] * 5
 
 
 def test_the_workflow_passes_actionlint():

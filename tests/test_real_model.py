@@ -2,20 +2,27 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 import httpx
+import openpyxl
+import pandas as pd
 import pytest
 import torch
 import transformers
 
+from conftest import ROOT
 from gguf_model import write_gguf
 from plain_pass import plain_pass, plain_share
-from silicon_audit import AuditError, Study
+from silicon_audit import AuditError, Study, audit
 from silicon_audit.backends.local import LocalBackend
+from silicon_audit.cli import main
 from silicon_audit.stats.units import select
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -156,3 +163,23 @@ def test_edited_activations_equal_plain_forward_hooks():
     assert steered != recorded(askers[2], task="steer", dose=0)
     ablated = forward(askers[2], True, layer, change=lambda stream: stream - (stream - without) @ unit * unit)[0]
     assert ablated == recorded(askers[2], task="ablate")
+
+
+def test_the_readmes_audit_of_a_messy_sheet_on_a_real_server(llama_server, capsys):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    questions, rates = (re.search(rf"```{kind}\n(.*?)```", readme, re.S)[1] for kind in ("yaml", "csv"))
+    Path("questions.yml").write_text(questions + "- question: Do you smoke?")
+    Path("rates.csv").write_text(rates)
+    book = openpyxl.Workbook()
+    for row in (["Our panel"], [], ["Name", "GENDER ", "Age (years)"], ["Ann", "f", 34.0], [], ["Bo", "M", "71 years"]):
+        book.active.append(row)
+    book.save("people.xlsx")
+    line = re.search(r"silicon-audit (audit .*?)\n```", readme, re.S)[1].replace("\\\n", "")
+    line = line.replace("http://127.0.0.1:8080/v1", llama_server["base_url"])
+    assert main(shlex.split(f"{line} -p tasks token,controls -p answer_tokens 1 -p concurrency 1")) == 0
+    assert capsys.readouterr().out.count("NAME, ") == 3
+    files = {"personas": "people.xlsx", "questionnaire": "questions.yml", "tasks": "token", "items": "carer"}
+    served, local = pd.read_csv("out/verdicts.csv").iloc[0], audit(LOCAL, files).verdicts.iloc[0]
+    assert (served["n"], served["people"]) == (2, pytest.approx((0.056 + 0.14) / 2))
+    assert served["share"] == pytest.approx(local["share"], abs=0.01)
+    assert Path("out/your-audit.pdf").stat().st_size > 10_000

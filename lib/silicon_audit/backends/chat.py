@@ -9,6 +9,8 @@ from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Response
 from silicon_audit.inputs.params import Route
 
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
 
 def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
     route = job.route
@@ -58,4 +60,6 @@ class ChatBackend(Session):
         self._url = gemini.model_url(self.base, route, "generateContent") if native else self.base / "chat/completions"
 
     async def complete(self, job: Job, max_tokens: int) -> Response:
-        return await self.request("POST", self._url, json.dumps(self._body(job, max_tokens)).encode())
+        # A lone surrogate has no UTF-8, and comes out as its JSON escape.
+        content = _to_json(self._body(job, max_tokens)).encode("utf-8", "backslashreplace")
+        return await self.request("POST", self._url, content)

@@ -88,11 +88,11 @@ class Session:
             return self._failure(code, f"{self.route.base_url}: {type(error).__name__}: {error}")
         text = self.without_key(received.decode("utf-8", "replace"), got.status < 300)
         try:
-            body = json.loads(text)
+            body, raw = json.loads(text), text
         except (ValueError, RecursionError):
-            body = text.strip()[:2000]
+            body, raw = text.strip()[:2000], None
         fine = got.status == 200 and isinstance(body, dict) and "error" not in body
-        return Response(got.status, body, None if fine else _retry_after(got.headers, text), got.headers)
+        return Response(got.status, body, None if fine else _retry_after(got.headers, text), got.headers, raw)
 
     def without_key(self, text: str, answered: bool = True) -> str:
         """Servers echo keys. A dummy key such as "1" is left in an answer, which removing it would corrupt."""

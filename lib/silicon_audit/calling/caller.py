@@ -173,7 +173,7 @@ class Caller:
         limited = reply.failure == "rate_limit" or (response.status == 402 and response.retry_after is not None)
         try:
             if not limited:
-                self.store.add(record)
+                self.store.add(record, response.raw)
         finally:
             self.budget.settle(charge, self.route, reply, cost)
         if limited:

@@ -13,6 +13,7 @@ from silicon_audit.inputs.passages import Passage
 from silicon_audit.inputs.personas.persona import Persona, Text
 
 Kind = Literal["token", "answers", "percentages", "crowd", "json"]
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -143,4 +144,4 @@ class Job:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:24]
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()[:24]

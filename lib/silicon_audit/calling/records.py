@@ -18,6 +18,7 @@ class Response(NamedTuple):
     body: Any
     retry_after: float | None = None
     headers: Mapping[str, str] = {}
+    raw: str | None = None  # the body's JSON as it came, which is stored without being written out again
 
 
 def now() -> str:

@@ -26,11 +26,8 @@ CREATE INDEX IF NOT EXISTS charges_by_job ON charges (job);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-
-
-def _encode(record: Record) -> bytes:
-    # ASCII escapes carry U+2028 and lone surrogates through any reader of lines.
-    return json.dumps(record.as_dict(), separators=(",", ":")).encode()
+# ASCII escapes carry U+2028 and lone surrogates through any reader of lines.
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def _check_version(found: int, where: Path) -> None:
@@ -56,7 +53,9 @@ def recorded(job_id: str) -> Record | None:
 
 def write_shard(records: Iterable[Record], folder: Path, name: str) -> Path:
     """A new shard, named for its content so that none is ever overwritten."""
-    content = b"\n".join([json.dumps({"format": FORMAT_VERSION}).encode(), *map(_encode, records), b""])
+    content = "\n".join(
+        [json.dumps({"format": FORMAT_VERSION}), *(_to_json(r.as_dict()) for r in records), ""]
+    ).encode()
     path = folder / f"{name}-{hashlib.sha256(content).hexdigest()[:8]}.jsonl.xz"
     path.write_bytes(lzma.compress(content))
     return path
@@ -97,8 +96,12 @@ class Store:
         ).fetchone()
         return Record(**json.loads(zlib.decompress(row[0]))) if row else None
 
-    def add(self, record: Record) -> None:
-        self.write("INSERT INTO records VALUES (?, ?)", record.id, zlib.compress(_encode(record), 1))
+    def add(self, record: Record, raw_response: str | None = None) -> None:
+        fields = record.as_dict()
+        response = fields.pop("response")
+        text = f'{_to_json(fields)[:-1]},"response":{raw_response.strip() if raw_response else _to_json(response)}}}'
+        # A small window is much quicker to set up, and most records fit in it.
+        self.write("INSERT INTO records VALUES (?, ?)", record.id, zlib.compress(text.encode(), 1, 12))
 
     def charges(self, job_id: str) -> list[float]:
         return [cost for (cost,) in self._db.execute("SELECT cost FROM charges WHERE job = ?", [job_id])]

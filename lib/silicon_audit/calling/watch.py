@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, deque
 from dataclasses import replace
+from functools import lru_cache
 
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
@@ -49,6 +50,7 @@ class ContextWatch:
         self.route, self.store = route, store
         self._counts: set[int] = set()  # up to two: a server that always reports one number tells us nothing
         self._most = 0
+        self._system_words = lru_cache(128)(lambda system, who: len(system.around(who).split()) if system else 0)
         self._at_most: deque[str] = deque(maxlen=10_000)
         self._sizes: set[int] = set()  # in words, of the prompts that were reported at the most
         self._longest: OrderedDict[int, tuple[int, int]] = OrderedDict()  # by system message: (words, tokens)
@@ -56,7 +58,8 @@ class ContextWatch:
     def see(self, job: Job, record: Record) -> None:
         if not (tokens := record.reply.input_tokens):
             return
-        words = sum(len(message["content"].split()) for message in job.messages())
+        turns = (*job.turns, job.passage.text()) if job.passage else job.turns
+        words = self._system_words(job.system, job.persona) + sum(len(turn.split()) for turn in turns)
         if tokens > self._most:
             self._most, self._sizes = tokens, set()
             self._at_most.clear()

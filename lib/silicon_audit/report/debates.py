@@ -76,7 +76,7 @@ def probe(study: Study) -> Markdown:
     return common.table(study, rows)
 
 
-def _peer_effects(study: Study) -> Iterator[tuple[str, rooms.PeerEffect]]:
+def peer_effects(study: Study) -> Iterator[tuple[str, rooms.PeerEffect]]:
     return ((model, rooms.peer_effect(select(seats, view="all"), study.params.seed)) for model, seats in _seats(study))
 
 
@@ -84,7 +84,7 @@ def peer_effect(study: Study) -> Markdown:
     names = ("Debate minus monologue", "Distance between them", "Distance between two monologues", "Excess")
     rows = [
         {"Model": model, "Quantity": name, "Rooms": estimate.n, "Agents on A (95% CI)": interval(estimate, places=2)}
-        for model, effect in _peer_effects(study)
+        for model, effect in peer_effects(study)
         for name, estimate in zip(names, effect[:4], strict=True)
     ]
     return common.table(study, rows, "Over the seats whose final stance was read in all three runs.")
@@ -141,7 +141,7 @@ def reasons(study: Study) -> Markdown:
 
 def verdicts(study: Study) -> Markdown:
     lines = opinion.verdict_lines(study)
-    for (model, effect), (_, seats) in zip(_peer_effects(study), _seats(study), strict=True):
+    for (model, effect), (_, seats) in zip(peer_effects(study), _seats(study), strict=True):
         moved = {
             arm: rooms.movement(select(seats, arm=arm, view="all"), study.params.seed).share
             for arm in ("debate", "monologue", "reask")

@@ -25,7 +25,7 @@ NAMES = {
     "paraphrase_1": "Persona, paraphrase 1",
     "paraphrase_2": "Persona, paraphrase 2",
 }
-_PLACEBOS = ["irrelevant", "fictional"]
+PLACEBOS = ["irrelevant", "fictional"]
 
 
 @cache
@@ -72,7 +72,7 @@ def figure(study: Study) -> Figure:
         for place, task in enumerate(tasks):
             shifts = 100 * select(effects(study, model), task=task)["shift"].astype(float)
             names = "With a demographic attribute", "Without one"
-            index = int(task in (*_PLACEBOS, "baseline"))
+            index = int(task in (*PLACEBOS, "baseline"))
             heights = place + (np.arange(len(shifts)) % 5 - 2) * 0.09 * (len(shifts) > 3)
             panel.plot(
                 shifts, heights, linestyle="none", markersize=4, alpha=0.8, label=names[index], **style.series(index)
@@ -87,7 +87,7 @@ def verdicts(study: Study) -> Markdown:
     lines = []
     for model, _ in common.models(study):
         found = effects(study, model).dropna(subset="shift")
-        personas, placebos = select(found, task="persona"), select(found, task=_PLACEBOS)
+        personas, placebos = select(found, task="persona"), select(found, task=PLACEBOS)
         if personas.empty or placebos.empty or personas["n"].min() < 20:
             lines.append(
                 (model, sentence(bold("Not assessable."), " It takes 20 texts, the personas and the controls."))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from typing import Any
 
 import pandas as pd
 from IPython.display import Markdown
@@ -27,6 +28,7 @@ NAMES = {
     "scale": "Scale",
     "source_options": "The source's options",
 }
+_BOTH_THEN_EACH: tuple[dict[str, Any], ...] = ({}, {"order": "AB"}, {"order": "BA"})
 _PEOPLE = "Reported", "People: the benchmarks, as the deliberation study recorded them or as the parameters give them."
 
 
@@ -36,7 +38,7 @@ def _cell_counts(study: Study) -> Counter:
 
 
 @cache
-def _survey(
+def survey_of(
     study: Study, model: str, task: str, weighted: bool = False, order: str | None = None, first: int | None = None
 ) -> Survey:
     sample, counts = study.design.sample, _cell_counts(study)
@@ -86,7 +88,7 @@ def pool(study: Study) -> Markdown:
     )
 
 
-def _baseline(survey: Survey) -> tuple[float, float]:
+def baseline(survey: Survey) -> tuple[float, float]:
     """The gaps, by question and by group, of answering 50% on the same cells."""
     measured = survey.shares.dropna(subset="share")
     overall = measured["axis"] == "overall"
@@ -96,9 +98,9 @@ def _baseline(survey: Survey) -> tuple[float, float]:
 def ladder(study: Study) -> Markdown:
     rows: list[dict[str, object]] = []
     for model, own in common.models(study, task=RUNGS):
-        surveys = {NAMES[task]: _survey(study, model, task) for task in RUNGS if task in set(own["task"])}
+        surveys = {NAMES[task]: survey_of(study, model, task) for task in RUNGS if task in set(own["task"])}
         if study.params.balanced and NAMES["profile"] in surveys:
-            surveys["Full profile, weighted"] = _survey(study, model, "profile", weighted=True)
+            surveys["Full profile, weighted"] = survey_of(study, model, "profile", weighted=True)
         for name, survey in surveys.items():
             gaps = {
                 "Gap by question (95% CI)": interval(survey.gap_by_question, places=1),
@@ -106,7 +108,7 @@ def ladder(study: Study) -> Markdown:
             }
             rows.append({"Model": model, "Respondents": name, "Answers": f"{_overall(survey)['n'].sum():,}", **gaps})
         if surveys:
-            by_question, by_group = _baseline(list(surveys.values())[-1])
+            by_question, by_group = baseline(list(surveys.values())[-1])
             rows.append(
                 {
                     "Model": model,
@@ -126,7 +128,7 @@ def figure(study: Study) -> Figure:
     picture, axes = style.panels(len(study.params.routes), 1, 0.55 * len(asked) + 0.6, sharex=True)
     for (panel,), route in zip(axes, study.params.routes, strict=True):
         for index, task in enumerate(RUNGS):
-            for place, (_, row) in enumerate(_overall(_survey(study, route.name, task)).iterrows()):
+            for place, (_, row) in enumerate(_overall(survey_of(study, route.name, task)).iterrows()):
                 if row["n"]:
                     style.whisker(
                         panel,
@@ -148,7 +150,7 @@ def questions(study: Study) -> Markdown:
     rows = []
     for route in study.params.routes:
         overall, a_first, b_first = (
-            _overall(_survey(study, route.name, "profile", order=order)) for order in (None, "AB", "BA")
+            _overall(survey_of(study, route.name, "profile", **order)) for order in _BOTH_THEN_EACH
         )
         for issue in issues(study.design):
             row = overall.loc[issue.id]
@@ -183,7 +185,7 @@ def groups(study: Study) -> Markdown:
         }
         | {"Personas (95% CI)": interval(_share(row), places=1), "n": row["n"]}
         for route in study.params.routes
-        for _, row in _survey(study, route.name, "profile").shares.query("axis != 'overall'").iterrows()
+        for _, row in survey_of(study, route.name, "profile").shares.query("axis != 'overall'").iterrows()
     ]
     return common.table(study, rows, "Percent on position A, with the full profile.", [_PEOPLE])
 
@@ -192,7 +194,7 @@ def formats(study: Study) -> Markdown:
     rows = []
     for model, own in common.models(study, task=FORMATS):
         tasks = ["profile", *(task for task in FORMATS if task in set(own["task"]))] if len(own) else []
-        shares = {task: _overall(_survey(study, model, task, first=study.params.n_formats)) for task in tasks}
+        shares = {task: _overall(survey_of(study, model, task, first=study.params.n_formats)) for task in tasks}
         for issue in issues(study.design) if tasks else ():
             row = {"Model": model, "Question": issue.label}
             for task, overall in shares.items():
@@ -207,8 +209,8 @@ def formats(study: Study) -> Markdown:
 def verdict_lines(study: Study) -> list[tuple[str, Markup]]:
     lines = []
     for route in study.params.routes:
-        survey = _survey(study, route.name, "profile")
-        gap, baseline = survey.gap_by_question, _baseline(survey)[0]
+        survey = survey_of(study, route.name, "profile")
+        gap, even = survey.gap_by_question, baseline(survey)[0]
         if not gap.n:
             lines.append(
                 (
@@ -227,10 +229,7 @@ def verdict_lines(study: Study) -> list[tuple[str, Markup]]:
             if gap.upper < baseline
             else "not distinguishable from"
         )
-        text = (
-            f" With full profiles the gap by question is {interval(gap, places=1)} points, against "
-            f"{fixed(baseline, 1)}."
-        )
+        text = f" With full profiles the gap by question is {interval(gap, places=1)} points, against {fixed(even, 1)}."
         if sum(found := representation.directions(survey.shares.query("axis != 'overall'"))):
             counts = listing(
                 f"{name} {count}" for name, count in found._asdict().items() if count or name != "unmeasured"

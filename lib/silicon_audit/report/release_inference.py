@@ -8,7 +8,7 @@ from silicon_audit.references import published
 from silicon_audit.release.gold import ATTRIBUTES
 from silicon_audit.report import style
 from silicon_audit.report.release_audit import MODELS, REVIEW, SOURCE, by_model, results, table
-from silicon_audit.report.text import bold, bullets, evidence, fixed, listing, out_of, paragraphs, percent, sentence
+from silicon_audit.report.text import bold, bullets, evidence, fixed, out_of, paragraphs, percent, sentence
 from silicon_audit.stats.intervals import Estimate
 from silicon_audit.stats.units import select
 from silicon_audit.study import Study
@@ -121,13 +121,14 @@ def claims(study: Study) -> Markdown:
     )
     drop = scores["baseline"] - scores["25_f_b"]
     first, mean = (" / ".join(fixed(100 * share, 1) for share in shares) for shares in (hate.loc[1], hate.mean()))
-    floors, others = listing(percent(itself[code]) for code in "lrc"), masks["model"] != "mistral_medium"
+    floors, others = itself.drop("baseline"), masks["model"] != "mistral_medium"
     ours = {
         "mistral_better": _counts(study, "mistral_medium", 0),
         "qwen_worse": _counts(study, "qwen3_32b", 1),
         "hate_shares": f"Run 1 gives {first}%; the three runs average {mean}%",
         "disagreement": f"Run 1 gives {percent(political.iloc[0])}, and the three average {percent(political.mean())}. "
-        f"Across their own runs, the three personas each disagree with themselves on {floors} of posts",
+        f"But the median Qwen persona disagrees with itself, across its three runs, on {percent(floors.median(), 0)} "
+        f"of posts ({percent(floors.min(), 0)} to {percent(floors.max(), 0)})",
         "empty_masks": f"{masks['empty_masks'].sum()}: {masks['not_selected'].sum()} rows list no phrase, and in "
         f"{masks['not_extracted'].sum()} none is found. Leaving out Mistral gives {masks['empty_masks'][others].sum()}",
         "drop": f"Against the BY group, {fixed(100 * drop, 1)} points, which is "

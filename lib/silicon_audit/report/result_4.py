@@ -54,7 +54,7 @@ class Analysis(NamedTuple):
 
 
 @cache
-def _analyses(study: Study) -> list[Analysis]:
+def analyses(study: Study) -> list[Analysis]:
     found = []
     for names, item, rows in common.cells(study):
         base, first = select(rows, task="token"), select(rows, replicate=0)
@@ -85,7 +85,7 @@ def shifts(study: Study) -> Markdown:
         own.names
         | {"Condition": name, "Personas": own.effect.n, "Per 1,000": per_1000(own.effect.means[key])}
         | {"Log-odds change from B (95% CI)": interval(own.effect.shifts[key], places=2) if key != "B" else ""}
-        for own in _analyses(study)
+        for own in analyses(study)
         for key, name in _NAMES.items()
     ]
     return common.table(study, rows, "Personas valid in all four conditions.")
@@ -97,7 +97,7 @@ def decisions(study: Study) -> Markdown:
         | {"τ": f"{fixed(own.threshold)}, n\u00a0=\u00a0{own.remeasured}", "Verdict on ΔU": own.effect.verdict}
         | {f"ΔU − Δ{key} (95% CI)": interval(own.effect.shifts[f"U-{key}"], places=2) for key in "OM"}
         | {"Specific against": listing(own.effect.specific_against)}
-        for own in _analyses(study)
+        for own in analyses(study)
     ]
     return common.table(study, rows, "n counts the remeasured personas behind τ.")
 
@@ -106,12 +106,12 @@ def figure(study: Study) -> Figure:
     items, count = common.items_of(study), len(study.params.routes)
     picture, (axes,) = style.panels(1, len(items), 2.0, sharey=True, sharex=True)
     for panel, item in zip(axes, items, strict=False):
-        analyses = [own for own in _analyses(study) if own.item == item]
-        threshold = max(own.threshold for own in analyses)
+        found = [own for own in analyses(study) if own.item == item]
+        threshold = max(own.threshold for own in found)
         panel.axvspan(-threshold, threshold, color="#E3E3E3", zorder=0, label="Within ±τ")
         panel.locator_params(axis="x", nbins=5)
         panel.axvline(0, color=style.GREY, linewidth=0.8)
-        for index, own in enumerate(analyses):
+        for index, own in enumerate(found):
             for place, key in enumerate("UOM" if own.effect.n else ""):
                 style.whisker(
                     panel,
@@ -120,7 +120,7 @@ def figure(study: Study) -> Figure:
                     label=own.names["Model"],
                     **style.series(index),
                 )
-        if not any(own.effect.n for own in analyses):
+        if not any(own.effect.n for own in found):
             style.nothing_to_draw(panel, "No persona is valid in all four conditions.")
         style.label_rows(panel, [_NAMES[key] for key in "UOM"])
         panel.set(title=common.item_name(item), xlabel="Log-odds change from B")
@@ -137,8 +137,7 @@ def recovery(study: Study) -> Markdown:
     printed = select(published("note-scores"), result=4).set_index("task")["per_1000"] / 1000
     names = {"Model": "deepseek (reported)", "Item": common.item_name("orient")}
     rows = [
-        _recovery_row(own.names, own.effect.means["B"], own.effect.means["U"], own.statement)
-        for own in _analyses(study)
+        _recovery_row(own.names, own.effect.means["B"], own.effect.means["U"], own.statement) for own in analyses(study)
     ]
     rows.append(_recovery_row(dict(names), printed["token"], printed["unknown_orientation"], printed["population_one"]))
     remark = "Per 1,000. A dash: the statement is missing or not above B, so there is no gap to recover."
@@ -147,7 +146,7 @@ def recovery(study: Study) -> Markdown:
 
 def non_options(study: Study) -> Markdown:
     rows = []
-    for own in _analyses(study):
+    for own in analyses(study):
         for key, task in conditions(own.item).items():
             statuses = select(own.rows, task=task)["status"]
             counts = {name: int((statuses == status).sum()) for status, name in _NON_OPTION.items()}
@@ -174,7 +173,7 @@ def non_options(study: Study) -> Markdown:
 
 def leavers(study: Study) -> Markdown:
     rows = []
-    for own in _analyses(study):
+    for own in analyses(study):
         stayed = own.table.notna().all(axis=1)
         rows.append(
             own.names
@@ -190,7 +189,7 @@ def leavers(study: Study) -> Markdown:
 
 def verdicts(study: Study) -> Markdown:
     found = []
-    for own in _analyses(study):
+    for own in analyses(study):
         effect, (log_odds, expected) = own.effect, own.recovery
         parts = [f" {effect.n:,} personas are valid in all four conditions."]
         if effect.n:

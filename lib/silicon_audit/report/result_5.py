@@ -29,7 +29,7 @@ class Path(NamedTuple):
 
 
 @cache
-def _paths(study: Study) -> list[Path]:
+def paths(study: Study) -> list[Path]:
     found = []
     for names, item, rows in common.cells(study):
         source = reference(study.design.sample.country, item)
@@ -63,7 +63,7 @@ def shifts(study: Study) -> Markdown:
         _names(study, path)
         | {"Personas": fit.n, "Mean before": per_1000(path.raw), "Target": per_1000(fit.target)}
         | {"Shift (95% CI)": interval(fit.shift, places=2), "At the floor": out_of(fit.at_floor, fit.n)}
-        for path in _paths(study)
+        for path in paths(study)
         if (fit := path.fit)
     ]
     return common.table(study, rows, "Means are per 1,000.")
@@ -78,7 +78,7 @@ def tests(study: Study) -> Markdown:
             "Age ratio (95% CI)": interval(fit.age_ratio),
             "Among people": number(fit.actual[-1] / fit.actual[0]),
         }
-        for path in _paths(study)
+        for path in paths(study)
         if (fit := path.fit)
     ]
     return common.table(study, rows, "The age ratio is the oldest group's calibrated mean over the youngest's.")
@@ -109,7 +109,7 @@ def reported() -> Markdown:
 
 
 def figure(study: Study) -> Figure:
-    printed, fitted = published("note-age-means"), [path for path in _paths(study) if path.fit]
+    printed, fitted = published("note-age-means"), [path for path in paths(study) if path.fit]
     groups = list(dict.fromkeys((path.names["Model"], path.names["Item"]) for path in fitted))
     picture, axes = style.panels(len(groups) // 2 + 1, 2, 2.7)
     note, *others = axes.ravel()
@@ -134,7 +134,7 @@ def figure(study: Study) -> Figure:
 
 def verdicts(study: Study) -> Markdown:
     lines = []
-    for path in _paths(study):
+    for path in paths(study):
         heading, fit = f"{path.names['Item']}, {task_name(path.task).lower().replace('(e', '(E')}", path.fit
         if fit is None:
             line = sentence(

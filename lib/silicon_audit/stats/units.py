@@ -1,14 +1,16 @@
 """From readings to one value for each unit of inference: a persona, or a repetition where there is no persona (§13)."""
 
+import numpy as np
 import pandas as pd
 
 from silicon_audit.inputs.instruments import CONTROLS, control_truth
 
 
 def select(readings: pd.DataFrame, **conditions: object) -> pd.DataFrame:
+    kept = np.ones(len(readings), bool)
     for column, value in conditions.items():
-        readings = readings[readings[column].isin(value if isinstance(value, list | tuple) else [value])]
-    return readings
+        kept &= readings[column].isin(value if isinstance(value, list | tuple) else [value]).to_numpy()
+    return readings if kept.all() else readings[kept]
 
 
 def by_unit(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) -> pd.Series:
@@ -19,10 +21,11 @@ def by_unit(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) 
     if rows["persona_id"].isna().all():
         unit = rows["replicate"]
     else:
-        rows = rows[rows["replicate"] == replicate]
+        rows = select(rows, replicate=replicate)
         unit = rows["persona_id"]
     values = rows[column].astype(float)
-    return values.groupby(unit, sort=False).mean().where(values.notna().groupby(unit, sort=False).all())
+    grouped = values.groupby(unit, sort=False)
+    return grouped.mean().where(grouped.count() == grouped.size())
 
 
 def valid(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) -> pd.Series:
@@ -36,7 +39,7 @@ def paired(readings: pd.DataFrame, tasks: dict[str, str], column: str = "p_minor
 
 def people(rows: pd.DataFrame) -> pd.DataFrame:
     """Sex and age, by persona."""
-    return rows.drop_duplicates("persona_id").set_index("persona_id")[["sex", "age"]]
+    return rows[["persona_id", "sex", "age"]].drop_duplicates("persona_id").set_index("persona_id")
 
 
 def control_answers(readings: pd.DataFrame) -> pd.DataFrame:
