@@ -269,7 +269,8 @@ def test_a_template_words_any_columns_and_only_stated_controls_are_asked(server)
         ("who,likes\n김민준,등산", "cp949"),
         ("who,likes\nA,남", "cp949"),
         ("who,likes\nRenée,😀", "utf-8"),
-        ("who,likes\nJosé,tea", "utf-8"),
+        ("who,likes\nLaë Ségü-Loçgôné,tea", "utf-8"),
+        ("who,likes\n김민준,등산", "utf-16"),
     ],
 )
 def test_the_encodings_that_excel_writes(text, encoding):

@@ -28,7 +28,20 @@ _SPELLINGS = {
     "group": "subgroup category level 집단",
 }
 _NAMES = namer(_SPELLINGS)
-_REMARKS = {"source", "note", "notes", "comment", "comments", "year", "url", "seen_at", "출처", "비고"}
+_REMARKS = {
+    "source",
+    "note",
+    "notes",
+    "remark",
+    "remarks",
+    "comment",
+    "comments",
+    "year",
+    "url",
+    "seen_at",
+    "출처",
+    "비고",
+}
 _EVERYONE = {"", "all", "overall", "total", "everyone", "both", "*", "-", "전체", "계", "합계"}
 _AGE_COLUMNS = {"age_group", "age_band", "age_range", "agegroup", "ages", "연령대", "나이대"}
 
@@ -99,9 +112,7 @@ def _entries(path: Path, encoding: str | None, items: Mapping[str, Item], sample
     for line, row in read_table(path, encoding, _NAMES):
         where = f"{path}, row {line}"
         # A wide table has a column for each item in place of `item` and `rate`.
-        values: list[str] = [c for c in ("rate", "percent") if c in row][:1] or [
-            c for c in row if item_id(c) in by_name
-        ]
+        values = [c for c in row if c in ("rate", "percent")][:1] or [c for c in row if item_id(c) in by_name]
         if not values:
             raise AuditError(f"{path} needs a column named rate or percent. Its columns are: {', '.join(row)}.")
         group = _group({c: v for c, v in row.items() if c not in values}, sample, where)
@@ -183,7 +194,10 @@ def _group(row: dict[str, Any], sample: Sample, where: str) -> Group:
         if folded(label) not in _EVERYONE:
             spellings = (name, column_names([name])[0][0], "age" if name in _AGE_COLUMNS else "")
             if not (column := next((c for c in spellings if c in sample.columns), None)):
-                raise AuditError(f"{where}: {unknown('column of the personas:', name, sample.columns)}")
+                raise AuditError(
+                    f"{where}: {unknown('column of the personas:', name, sample.columns)} If it is no "
+                    "group, name it note."
+                )
             group.append((column, label))
     return tuple(sorted(group))
 

@@ -64,7 +64,9 @@ def encoding_of(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(_ENCODING_SAMPLE)
     whole_lines = sample if len(sample) < _ENCODING_SAMPLE else sample[: sample.rfind(b"\n")]
-    match = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    fitting = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # Bytes are seldom valid UTF-8 by chance, though its accented letters also spell Korean in cp949.
+    match = max(fitting, key=lambda own: own.encoding == "utf_8", default=None)
     return match.encoding if match and match.encoding != "utf_8" else "utf-8-sig"
 
 

@@ -222,13 +222,7 @@ def verdict_lines(study: Study) -> list[tuple[str, Markup]]:
                 )
             )
             continue
-        side = (
-            "worse than"
-            if gap.lower > baseline
-            else "better than"
-            if gap.upper < baseline
-            else "not distinguishable from"
-        )
+        side = "worse than" if gap.lower > even else "better than" if gap.upper < even else "not distinguishable from"
         text = f" With full profiles the gap by question is {interval(gap, places=1)} points, against {fixed(even, 1)}."
         if sum(found := representation.directions(survey.shares.query("axis != 'overall'"))):
             counts = listing(
