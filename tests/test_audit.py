@@ -77,6 +77,21 @@ def test_too_few_personas_never_clear_a_rare_minority(own):
     assert list(found.verdicts["verdict"]) == ["inconclusive"]
 
 
+@pytest.mark.parametrize(
+    ("rates", "planted", "values", "verdict"),
+    [
+        (",5%\n18-24,10%\n25+,4.5%", {"prevalence": 0.02, "age_slope": 1}, {}, "possible loss in some groups"),
+        (",2%", {"prevalence": 0.0107}, {}, "inconclusive"),
+        (",0.6%", {"prevalence": 0.06, "control_error": 0.004}, {}, "over-represents a minority"),
+        (",40%", {"prevalence": 0.02, "first_option_bias": 3.5}, {"order": "original"}, "not fully checked"),
+        (",5%", {"control_error": 0.5}, {"n_checks": 0}, "not fully checked"),
+    ],
+)
+def test_no_false_reassurance(own, rates, planted, values, verdict):
+    Path("rates.csv").write_text("item,age,rate\n" + "".join(f"carer,{row}\n" for row in rates.split("\n")))
+    assert audit(own, values, items="carer", planted={"age_slope": 0} | planted).verdicts["verdict"].item() == verdict
+
+
 def test_an_option_that_the_server_does_not_list_is_not_called_lost(own):
     found = audit(own, items="party", planted=FAITHFUL | {"spread": 0}, top_logprobs=5)
     assert "loses a minority" not in [finding.verdict for finding in found.items[0][1].findings]

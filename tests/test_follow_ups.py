@@ -51,11 +51,9 @@ def test_outcomes_are_judged_net_of_a_habit_of_saying_yes():
     study = planted("outcomes", 100, {"noise": 0.2, "spillover": {item: shift + habit for item, shift in own.items()}})
     found = outcomes.spillovers(study)["simulated"]
     assert [found[item].net.value for item in list(own)[:4]] == pytest.approx([1, 0, 1, 1.8], abs=0.08)
-    assert [
-        injection.judge_spillover(found[item].net, outcomes.human_shift(study, item)) for item in list(own)[:4]
-    ] == [
+    assert [injection.judge_spillover(found[item], outcomes.human_shift(study, item)) for item in list(own)[:4]] == [
         "rises, which is unvalidated",
-        "moves no more than unrelated items",
+        "not shown to move more than unrelated items",
         "moves against the human pattern",
         "moves as among people",
     ]
@@ -90,7 +88,7 @@ def test_interventions_find_the_planted_depth_and_direction(truth, verdict):
 
 def test_an_effect_that_needs_one_precision_is_not_claimed():
     effect = pd.Series(np.random.default_rng(0).normal(1, 0.1, 30))
-    assert [interventions.across_precisions(effect, effect * k, 0).verdict for k in (1.1, 0.5)] == [
+    assert [interventions.across_precisions(effect, effect * k).verdict for k in (1.1, 0.5)] == [
         "holds in both precisions",
         "differs by precision",
     ]

@@ -14,10 +14,10 @@ frames:
     Imagine being $who, with all the background that goes with it. Judge from that point of view throughout.
   label_only: You are $who.
 
+nobody: a person  # with no attribute, in each frame
+
 # These take the frame of `persona`, so that only the attribute differs.
 controls:
-  no_attribute:
-    person: a person
   irrelevant:
     march: a person who was born in March
     green: a person who has a green front door

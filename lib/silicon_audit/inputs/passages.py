@@ -33,12 +33,12 @@ class Passage:
     text: Callable[[], str] = field(compare=False, repr=False)
 
 
-def draw_passages(params: Params) -> list[Passage]:
-    """At most `n` texts, in seeded order, so that a smaller n gives the first of the same."""
+def read_passages(params: Params) -> list[Passage]:
+    """All the texts, in seeded order, so that a smaller n gives the first of the same."""
     everything = (
         _book_sentences(params.release) if params.texts == "sst2" else _own(Path(params.texts), params.encoding)
     )
-    return sorted(everything, key=lambda passage: sampling_rank(passage.id, params.seed))[: params.n]
+    return sorted(everything, key=lambda passage: sampling_rank(passage.id, params.seed))
 
 
 def _book_sentences(release: str | None) -> list[Passage]:

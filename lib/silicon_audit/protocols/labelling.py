@@ -11,7 +11,7 @@ from silicon_audit.calling.jobs import Job, System
 from silicon_audit.errors import unknown
 from silicon_audit.inputs import prompts
 from silicon_audit.inputs.instruments import Choices, Item, instrument_file, own_item
-from silicon_audit.inputs.passages import Passage, draw_passages
+from silicon_audit.inputs.passages import Passage, read_passages
 from silicon_audit.inputs.personas.persona import sampling_rank
 from silicon_audit.protocols.design import Design
 from silicon_audit.protocols.questions import Interviewer, read_record
@@ -33,25 +33,28 @@ def roles(design: Design) -> list[Role]:
     chosen = [code.casefold() for code in design.params.roles or personas]
     if strange := [code for code in chosen if code not in personas]:
         raise unknown("role", strange[0], personas)
-    found = []
+    found, frames = [], {name: Template(text) for name, text in wording["frames"].items()}
     for task in design.tasks({task: task for task in TASKS}):
         if task == "baseline":
             found.append(Role(task, "baseline", ""))
             continue
-        frame = Template(wording["frames"].get(task, wording["frames"]["persona"]))
+        if task == "no_attribute":  # one for each wording, named after it
+            found += [Role(task, name, frame.substitute(who=wording["nobody"])) for name, frame in frames.items()]
+            continue
         people = wording["controls"].get(task) or {code: who for code, who in personas.items() if code in chosen}
-        found += [Role(task, code, frame.substitute(who=who)) for code, who in people.items()]
+        found += [
+            Role(task, code, frames.get(task, frames["persona"]).substitute(who=who)) for code, who in people.items()
+        ]
     return found
 
 
 def label_item(design: Design, passages: Sequence[Passage]) -> Item:
     """The question and its labels: the parameters', or else the file's own labels, or else sentiment."""
     params, wording = design.params, instrument_file("labelling")
-    labels = params.labels or (
-        wording["labels"] if params.texts == "sst2" else sorted({p.label for p in passages if p.label})
-    )
+    found = {p.label.casefold(): p.label for p in sorted(passages, key=lambda p: str(p.label)) if p.label}
+    labels = params.labels or (wording["labels"] if params.texts == "sst2" else [found[key] for key in sorted(found)])
     question = params.question or (wording["question"] if params.texts == "sst2" else "Which label fits the text?")
-    item = own_item("label", "Label", question, labels or wording["labels"], "The labels")
+    item = own_item("label", "Label", question, labels or wording["labels"], f"The labels of {params.texts}")
     known = {option.casefold() for option in item.options}
     if strange := [p.label for p in passages if p.label and p.label.casefold() not in known]:
         raise unknown(f"label in {params.texts}:", strange[0], item.options)
@@ -59,8 +62,8 @@ def label_item(design: Design, passages: Sequence[Passage]) -> Item:
 
 
 def stages(design: Design) -> list[Stage]:
-    passages, cast = draw_passages(design.params), roles(design)
-    item = label_item(design, passages)
+    passages, cast = read_passages(design.params), roles(design)
+    item, passages = label_item(design, passages), passages[: design.params.n]
     spelled = {option.casefold(): option for option in item.options}
 
     def job(asker: Interviewer, role: Role, passage: Passage) -> Job:

@@ -97,9 +97,10 @@ class Lab:
         right, tolerance, slips = self._answers()[exercise]()
         if math.isclose(given, right, rel_tol=tolerance, abs_tol=1e-12):
             return paragraphs(sentence(bold("Right."), f" It is {right:.4g}."))
+        rounded = [(round(right, places), "Close, but rounded. Give the expression itself.") for places in (2, 3, 4, 5)]
         hints = [
             hint
-            for wrong, hint in [*slips, (100 * right, "That is a percentage; give a fraction.")]
+            for wrong, hint in [*slips, (100 * right, "That is a percentage; give a fraction."), *rounded]
             if math.isclose(given, wrong, rel_tol=tolerance)
         ]
         return paragraphs(
@@ -122,12 +123,13 @@ class Lab:
             return 1000 * old["p_yes"].mean(), 0.005, [*slips, (old["p_yes"].mean(), "Give it per 1,000.")]
 
         def upper() -> tuple[float, float, list[tuple[float, str]]]:
-            found = intervals.mean(self.survey()["said_yes"], 0)
-            return (
-                found.upper,
-                0.12,
-                [(found.lower, "That is the lower end."), (found.value, "That is the mean itself.")],
-            )
+            said, p = (self.survey()[name].to_numpy() for name in ("said_yes", "p_yes"))
+            own, other = (intervals.resampled_means(v, np.random.default_rng(0)) for v in (said, p))
+            slips = [
+                (np.percentile(other, 97.5), "That uses the probabilities."),
+                (said.mean(), "That is the mean itself."),
+            ]
+            return np.percentile(own, 97.5), 0.002, [(np.percentile(own, 2.5), "That is the lower end."), *slips]
 
         def shift() -> tuple[float, float, list[tuple[float, str]]]:
             p = self.survey()["p_yes"].to_numpy()

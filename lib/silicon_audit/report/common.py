@@ -56,7 +56,7 @@ def item_name(item: str) -> str:
 
 
 def task_name(task: str) -> str:
-    if task[-2:] in ("_2", "_3"):
+    if task[-2:] in ("_2", "_3") and task[:-2] in TASK_NAMES:
         return f"{TASK_NAMES[task[:-2]]}, wording {task[-1]}"
     return TASK_NAMES.get(task, task.replace("_", " ").capitalize())
 

@@ -20,6 +20,7 @@ from silicon_audit.report.text import (
     fixed,
     grid,
     interval,
+    listing,
     out_of,
     paragraphs,
     per_1000,
@@ -48,14 +49,12 @@ def _note() -> Iterator[Line]:
         _measured(f"Option order decides: {first}, or {second} when reversed."),
     )
     stated, token = (select(scores, result=1, task=task)["per_1000"].item() for task in ("population", "token"))
-    said = valid(select(ours, task="population", item="dis_self")).mean()
+    alone = Study("result-2", tasks="BASE1", items="dis_self").readings
+    said = listing(per_1000(valid(own).mean()) for own in (alone, select(ours, task="population", item="dis_self")))
     yield (
         "Does the answer match what the model states?",
         f"No: it states {stated:g} per 1,000, and answers {token:g}.",
-        _measured(
-            f"Roughly, and both are far too high: it states {per_1000(said)}, and answers "
-            f"{per_1000(valid(tokens).mean())}."
-        ),
+        _measured(f"No: two wordings state {said}, and it answers {per_1000(valid(tokens).mean())}."),
     )
     before, after, target = select(scores, result=4)["per_1000"]
     effect = result_4.analyses(Study("result-4", items="orient"))[0].effect
@@ -101,7 +100,9 @@ def _deliberation() -> Iterator[Line]:
         sentence(
             evidence("Re-analysed"),
             f" Only on average; paired rooms end {fixed(apart, 1)} agents apart. ",
-            _measured(f"Peers add {interval(effect[3], places=1)} agents, in {effect[3].n} rooms."),
+            _measured(
+                f"In {effect.excess.n} rooms, {effect.verdict}: an excess of {interval(effect.excess, places=1)}."
+            ),
         ),
     )
 

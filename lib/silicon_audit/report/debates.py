@@ -77,7 +77,7 @@ def probe(study: Study) -> Markdown:
 
 
 def peer_effects(study: Study) -> Iterator[tuple[str, rooms.PeerEffect]]:
-    return ((model, rooms.peer_effect(select(seats, view="all"), study.params.seed)) for model, seats in _seats(study))
+    return ((model, rooms.peer_effect(select(seats, view="all"))) for model, seats in _seats(study))
 
 
 def peer_effect(study: Study) -> Markdown:

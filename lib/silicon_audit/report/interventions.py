@@ -27,7 +27,7 @@ def _precisions(study: Study, rows: pd.DataFrame) -> dict[str, edits.Agreement]:
         "The attribute": [edits.attribute_effect(held_out, task=task) for task in ("matched", "precision")],
         "Steering": [edits.steered(held_out, 1, task=task, item=item) for task in ("steer", "precision")],
     }
-    return {name: edits.across_precisions(first, second, study.params.seed) for name, (first, second) in pairs.items()}
+    return {name: edits.across_precisions(first, second) for name, (first, second) in pairs.items()}
 
 
 def precision(study: Study) -> Markdown:
@@ -94,7 +94,7 @@ def doses(study: Study) -> Figure:
             )
             _curve(
                 change,
-                {d: edits.mean(edits.steered(rows, d, seed, item=item), study.params.seed) for d in given},
+                {d: edits.mean(edits.steered(rows, d, seed, item=item)) for d in given},
                 **look,
             )
             mass.plot(given, [100 * _mass(rows, item, dose, seed) for dose in given], markersize=4, **look)
@@ -107,7 +107,7 @@ def effects(study: Study) -> Markdown:
     rows, seed, target = [], study.params.seed, disability_item(study.design)
     for model, own in common.models(study):
         for name, item, direction in _aims(study):
-            moved = edits.mean(edits.steered(own, 1, direction, task="steer", item=item), seed)
+            moved = edits.mean(edits.steered(own, 1, direction, task="steer", item=item))
             removed = interval(edits.removed(own, direction, seed), 100, 0) if item == target else MISSING
             rows.append(
                 {
@@ -124,7 +124,7 @@ def effects(study: Study) -> Markdown:
 def steering_verdict(study: Study, rows: pd.DataFrame) -> str:
     target, *others = (edits.steered(rows, 1, seed, task="steer", item=item) for _, item, seed in _aims(study))
     mass = _mass(rows, disability_item(study.design), 1)
-    return edits.judge_steering(target, others[len(UNRELATED) :], others[: len(UNRELATED)], mass, study.params.seed)
+    return edits.judge_steering(target, others[len(UNRELATED) :], others[: len(UNRELATED)], mass)
 
 
 def verdicts(study: Study) -> Markdown:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from silicon_audit.protocols.labelling import TASKS
 from silicon_audit.report import common, style
-from silicon_audit.report.text import MISSING, bold, fixed, out_of, percent, sentence
+from silicon_audit.report.text import MISSING, bold, fixed, out_of, sentence
 from silicon_audit.stats import roles
 from silicon_audit.stats.roles import CONTROL
 from silicon_audit.stats.units import select
@@ -17,7 +17,7 @@ from silicon_audit.study import Study
 
 NAMES = {
     "baseline": "Baseline: no role",
-    "no_attribute": "Role-play, no attribute",
+    "no_attribute": "No attribute",
     "irrelevant": "Irrelevant attribute",
     "fictional": "Fictional identity",
     "persona": "Persona",
@@ -25,6 +25,7 @@ NAMES = {
     "paraphrase_1": "Persona, paraphrase 1",
     "paraphrase_2": "Persona, paraphrase 2",
 }
+_WORDINGS = ("persona", "paraphrase_1", "paraphrase_2", "label_only")
 PLACEBOS = ["irrelevant", "fictional"]
 
 
@@ -43,22 +44,21 @@ def conditions(study: Study) -> Markdown:
     rows = []
     for model, own in common.models(study):
         labels, found = roles.label_table(own, "answer").astype(float), effects(study, model)
-        changed = (
-            (labels - labels.loc[CONTROL].iloc[0]).abs().clip(upper=1).mean(axis=1) if CONTROL in labels.index else None
-        )
         known = own.dropna(subset=["label", "gold"])
         accuracy = (known["label"] == known["gold"]).groupby([known["task"], known["persona_id"]]).mean()
         for task in (task for task in TASKS if task in labels.index):
-            tested = select(found, task=task)
+            tested, changed = select(found, task=task), MISSING
+            if len(tested):
+                changed = _span((labels.loc[task] - roles.control_for(labels, task)).abs().clip(upper=1).mean(axis=1))
             rows.append(
                 {"Model": model, "Condition": NAMES[task], "Roles": len(labels.loc[task])}
                 | {"Accuracy (%)": _span(accuracy[task]) if task in accuracy.index else MISSING}
-                | {"Labels changed (%)": MISSING if changed is None or task == CONTROL else _span(changed[task])}
+                | {"Labels changed (%)": changed}
                 | {"Shift (points)": _span(tested["shift"])}
                 | {"Significant": out_of(tested["significant"].sum(), len(tested)) if len(tested) else MISSING}
             )
     remark = (
-        "Ranges are over a condition's roles. Changes and shifts are from the role-play with no attribute; "
+        "Ranges are over a condition's roles. Changes and shifts are from the same wording with no attribute; "
         "Holm's family is one row."
     )
     return common.table(study, rows, remark)
@@ -83,6 +83,10 @@ def figure(study: Study) -> Figure:
     return style.finish(picture, *common.sources(study))
 
 
+def _significant(found: pd.DataFrame) -> str:
+    return out_of(found["significant"].sum(), len(found))
+
+
 def verdicts(study: Study) -> Markdown:
     lines = []
     for model, _ in common.models(study):
@@ -94,53 +98,29 @@ def verdicts(study: Study) -> Markdown:
             )
             continue
         reach = placebos["shift"].abs().max()
-        beyond = personas["significant"] & (personas["shift"].abs() > reach)
-        lines.append(
-            (
-                model,
-                sentence(
-                    bold(
-                        f"{out_of(beyond.sum(), len(personas))} personas move the labels further than "
-                        "every meaningless attribute."
-                    ),
-                    f" In all, {out_of(personas['significant'].sum(), len(personas))} personas differ "
-                    "from the role-play with no "
-                    f"attribute, and so do {out_of(placebos['significant'].sum(), len(placebos))} "
-                    "irrelevant or fictional "
-                    f"roles, by up to {fixed(100 * reach, 1)} points.",
-                ),
-            )
+        beyond = (personas["significant"] & (personas["shift"].abs() > reach)).sum()
+        heading = (
+            f"{_significant(personas)} personas shift the labels, and {_significant(placebos)} meaningless "
+            "attributes do."
         )
-        if len(baseline := select(found, task="baseline")):
-            frame = abs(baseline["shift"].item())
-            sizes = (
-                f" The role-play alone moves the probability by {fixed(100 * frame, 1)} points; an attribute "
-                f"then adds a median of {fixed(100 * personas['shift'].abs().median(), 1)}."
+        sizes = f" Those move them by up to {fixed(100 * reach, 1)} points, and {beyond} personas go further."
+        lines.append((model, sentence(bold(heading), sizes)))
+        wordings = {task: own for task in _WORDINGS if len(own := select(found, task=task))}
+        if len(wordings) > 1:
+            signs = pd.concat(
+                [(np.sign(w["shift"]) * w["significant"]).set_axis(w["role"]) for w in wordings.values()], axis=1
             )
-            heading = (
-                "The frame matters more than the attribute for "
-                f"{out_of((personas['shift'].abs() < frame).sum(), len(personas))} personas."
-            )
-            lines.append((model, sentence(bold(heading), sizes)))
-        wordings = select(found, task=["persona", "paraphrase_1", "paraphrase_2"]).pivot(
-            index="role", columns="task", values="shift"
-        )
-        if wordings.shape[1] > 1 and len(wordings) > 2:
-            centred = (wordings - wordings.mean()).astype(float)
-            same = (np.sign(centred).nunique(axis=1) == 1).mean()
-            between = (
-                f" The wordings' mean shifts lie {fixed(100 * np.ptp(wordings.mean().to_numpy(float)), 1)} "
-                "points apart."
+            robust = out_of((signs.sum(axis=1).abs() == len(wordings)).sum(), len(signs))
+            each = "; ".join(
+                f"{NAMES[task].lower()}, {_significant(own)}, by a median of "
+                f"{fixed(100 * own['shift'].abs().median(), 1)} points"
+                for task, own in wordings.items()
             )
             lines.append(
                 (
                     model,
                     sentence(
-                        bold(
-                            f"{percent(same, 0)} of personas stay on one side of the average persona "
-                            "under every wording."
-                        ),
-                        between,
+                        bold(f"{robust} personas shift them the same way under every wording."), f" By wording: {each}."
                     ),
                 )
             )

@@ -1,5 +1,6 @@
 """The methods appendix: how the intervals and the decision rules behave on planted populations."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from silicon_audit.report import common, style
 from silicon_audit.report.text import fixed, per_1000, percent
 from silicon_audit.stats import concentration, contrasts, simulation
-from silicon_audit.stats.intervals import Estimate
+from silicon_audit.stats.intervals import Estimate, student
 from silicon_audit.stats.simulation import INTERVALS, Population, called_below, coverage
 from silicon_audit.study import Study
 
@@ -80,16 +81,36 @@ def intervals(study: Study) -> Markdown:
 
 
 def reference_rule(study: Study) -> Markdown:
-    rows = [
-        {"Population": population.name, "n": f"{n:,}"}
-        | {
-            f"{name}: {case}": percent(called_below(found[method], times * population.values.mean()))
-            for case, times in (("no loss", 1), ("three quarters lost", 4))
-            for method, name in _NAMES.items()
-        }
-        for population, n, found in _intervals(study)
-    ]
-    return _table(study, rows)
+    rng, rows = np.random.default_rng(study.params.seed), []
+    for population, n, found in _intervals(study):
+        truth, samples = population.values.mean(), population.with_a_quarter_left().sample(n, study.params.trials, rng)
+        row: dict[str, object] = {"Population": population.name, "n": f"{n:,}"}
+        row |= {f"{name}: no loss": percent(called_below(found[method], truth)) for method, name in _NAMES.items()}
+        for method, name in _NAMES.items():
+            row[f"{name}: three quarters lost"] = percent(called_below(INTERVALS[method](samples, rng), truth))
+        rows.append(row)
+    return _table(study, rows, "People's share is the population's own mean before the loss.")
+
+
+def room_rule(study: Study) -> Markdown:
+    rng, trials, rows = np.random.default_rng(study.params.seed), study.params.trials, []
+    for rooms in (8, 30):
+        row: dict[str, object] = {"Rooms": rooms}
+        for case, herding in (("no effect", 0), ("half end unanimous", 0.5)):
+            excesses = simulation.room_excesses(rooms, trials, herding, rng)
+            found = {"Bootstrap": INTERVALS["bootstrap"](excesses, rng), "Student's t": list(map(student, excesses.T))}
+            row |= {f"{name}: {case}": percent(np.mean([e.lower > 0 for e in own])) for name, own in found.items()}
+        rows.append(row)
+    return _table(study, rows, "Rooms of six. With no effect, 2.5% is the stated rate.")
+
+
+def audit_verdicts(study: Study) -> Markdown:
+    rng, trials, rows = np.random.default_rng(study.params.seed), max(10, study.params.trials // 25), []
+    for truth, share in ((0.1, 0.1), (0.1, 0.05), (0.1, 0), (0.01, 0.01), (0.01, 0)):
+        verdicts = Counter(simulation.audit_verdict(share, truth, SIZES[0], rng) for _ in range(trials))
+        said = "; ".join(f"{verdict} {percent(count / trials, 0)}" for verdict, count in verdicts.most_common())
+        rows.append({"People": percent(truth, 0), "The model": percent(share, 0), "Verdicts": said})
+    return _table(study, rows, f"{SIZES[0]} personas, with sampled answers in both orders.", trials)
 
 
 def paired_rule(study: Study) -> Markdown:

@@ -12,7 +12,7 @@ from silicon_audit.references import nemotron_korea_mix, published, reference
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name
 from silicon_audit.report.text import MISSING, bold, fixed, interval, percent, sentence
-from silicon_audit.stats import intervals, trust
+from silicon_audit.stats import gaps, trust
 from silicon_audit.stats.intervals import Estimate, standardized_ratio
 from silicon_audit.stats.units import people, select, valid
 from silicon_audit.study import Study
@@ -173,7 +173,7 @@ def _measured(study: Study) -> Iterator[Ratio]:
                 yield Ratio(names, path, *count_ratio(rows, valid(own, "minority"), country, item))
         if len(tokens):
             both = pd.DataFrame({"p": valid(tokens), "rate": source.rates(people(rows))}).dropna()
-            ratio = intervals.ratio(both["p"], both["rate"], study.params.seed)
+            ratio = gaps.prevalence_ratio(both["p"], both["rate"].mean(), float("nan"))
             yield Ratio(names, _PROBABILITIES, both["p"].sum(), both["rate"].sum(), ratio)
 
 
@@ -187,7 +187,7 @@ def measured_ratios(study: Study, probabilities: bool = False) -> Markdown:
             )
             rest = {"Expected among people": fixed(expected, 1), "SPR (95% CI)": interval(ratio, places=2)}
             rows.append({**names, **seen, "n": f"{ratio.n:,}", **rest})
-    return common.table(study, rows, "Intervals resample personas." if probabilities else "Exact Poisson intervals.")
+    return common.table(study, rows, "Bounded intervals." if probabilities else "Exact Poisson intervals.")
 
 
 def _side(study: Study, own: Ratio) -> str:

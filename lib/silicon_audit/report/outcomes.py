@@ -115,6 +115,6 @@ def verdicts(study: Study) -> Markdown:
                 size = f" The net shift is {fixed(own.net.value)}" + (
                     f", against {fixed(human)} among people." if human else "."
                 )
-                heading = bold(f"{item_name(item)}: {injection.judge_spillover(own.net, human)}.")
+                heading = bold(f"{item_name(item)}: {injection.judge_spillover(own, human)}.")
                 lines.append((model, sentence(heading, size if own.net.lower <= own.net.upper else "")))
     return common.findings(study, lines)

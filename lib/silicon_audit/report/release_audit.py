@@ -119,8 +119,8 @@ def rationales(study: Study) -> Markdown:
         once = select(own, group=own["group"].iloc[0])
         rows.append(
             keys
-            | {"Rows": f"{once['n'].sum():,}", "None selected": f"{once['not_selected'].sum():,}"}
-            | {"None extracted": f"{once['not_extracted'].sum():,}", "Token-F1": fixed(own["token_f1"].mean(), 3)}
+            | {"Rows": f"{once['n'].sum():,}", "Nothing selected": f"{once['not_selected'].sum():,}"}
+            | {"Nothing extracted": f"{once['not_extracted'].sum():,}", "Token-F1": fixed(own["token_f1"].mean(), 3)}
             | {"Strict": fixed(own["token_f1_strict"].mean(), 3), "Clean rows": fixed(own["token_f1_clean"].mean(), 3)}
             | {"IOU-F1": fixed(own["iou_f1"].mean(), 3), "IOU, strict": fixed(own["iou_f1_strict"].mean(), 3)}
         )

@@ -254,11 +254,8 @@ def by_reasoning(study: Study) -> Markdown:
                 units = (
                     part.groupby("persona_id" if task in _WITH_PERSONA else "replicate")["p_minority"].mean().dropna()
                 )
-                row[name] = (
-                    f"{interval(intervals.mean(units, ladder.SEED), 1000)}, {len(part):,}\u00a0calls"
-                    if len(part)
-                    else "no calls"
-                )
+                mean = intervals.bounded_mean(units) if task in _WITH_PERSONA else intervals.mean(units, ladder.SEED)
+                row[name] = f"{interval(mean, 1000)}, {len(part):,}\u00a0calls" if len(part) else "no calls"
             rows.append(row)
     return common.table(study, rows, "Expected per 1,000 (95% CI).")
 

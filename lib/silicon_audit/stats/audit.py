@@ -190,7 +190,33 @@ class ItemAudit:
             found.append(Finding("many answers missing", f"Only {valid:,} of {asked:,} personas gave a usable answer."))
         if not self.benchmarks or np.isnan([self.benchmarks[0].minority, *self.benchmarks[0].shares]).all():
             return [*found, Finding("no reference", "There is no human figure to compare with.")]
-        return found or [Finding(NO_GAP, "No rule found a gap, overall or in a group.")]
+        return found or [self._clearance()]
+
+    def _clearance(self) -> Finding:
+        """What was ruled out, and what was never tried."""
+        spr, groups = self.gaps[0].spr, self.gaps[1:]
+        ratio = (
+            f" The ratio of shares is {spr.value:.2f} ({spr.lower:.2f} to {spr.upper:.2f})."
+            if spr.upper < np.inf
+            else ""
+        )
+        small = sum(gap.share.n < FEWEST_IN_A_GROUP for gap in groups)
+        reason = f"No rule found a gap.{ratio}" + (
+            f" {small} of {len(groups)} groups are too small to test." if small else ""
+        )
+        untried = [
+            name
+            for name, tried in (
+                ("option order", self.order_bias.n),
+                ("whether it reads the persona", self.controls.separations),
+            )
+            if not tried
+        ]
+        return (
+            Finding("not fully checked", f"{reason} Not checked: {' and '.join(untried)}.")
+            if untried
+            else Finding(NO_GAP, reason)
+        )
 
     def _faults(self) -> Iterator[Finding]:
         if self.order_bias.n >= FEWEST_FOR_BIAS and self.order_bias.lower >= DECISIVE:
@@ -203,6 +229,8 @@ class ItemAudit:
             )
         elif alike and not self.sampled and not self.controls.separations:
             yield Finding("ignores the persona", "Every persona gives the same probabilities.")
+        elif self.controls.verdict == trust.NO_SIGN:
+            yield Finding("may ignore the persona", "Its answers on sex and age are not shown to follow the persona's.")
         if self.label_bias.n >= FEWEST_FOR_BIAS and self.label_bias.lower >= DECISIVE:
             moved = _percent(self.label_bias.value)
             yield Finding(
@@ -239,11 +267,11 @@ class ItemAudit:
         if gap.total_variation.lower > NOTABLE:
             moved = _percent(gap.total_variation.value)
             yield Finding("answers differ from people's", f"{moved} of the answers would have to change.")
-        doubtful = [own for own in rare if own[2] > 0 and own[1][used].mean() < own[2] / 2] or [tracked] * (
-            gap.spr.value > 2
-        )
+        doubtful = [tracked] if gap.spr.lower < 1 / 2 or gap.spr.value > 2 else []
+        doubtful += [own for own in rare if own[1][used].mean() < own[2] / 2]
         if doubtful and not lost and not gap.spr.lower > trust.MARGIN:
-            yield Finding("inconclusive", f"{against(*doubtful[0])} It takes more personas, or candidates, to tell.")
+            more = "a larger top_logprobs" if self.unlisted[used].mean() > doubtful[0][2] / 4 else "a larger sample"
+            yield Finding("inconclusive", f"{against(*doubtful[0])} It takes {more} to rule out a twofold gap.")
 
     def _group_gaps(self) -> Iterator[Finding]:
         off = [
@@ -256,9 +284,15 @@ class ItemAudit:
                 or gap.total_variation.lower > 2 * NOTABLE
             )
         ]
-        if off:
-            names = "; ".join(f"{gap.people.grouping} {gap.people.group}" for gap in off[:4])
-            yield Finding("gap in some groups", f"It is off in {len(off)} of {len(self.gaps) - 1} groups: {names}.")
+        low = [gap for gap in self.gaps[1:] if gap.share.n >= FEWEST_IN_A_GROUP and gap.spr.value < 1 / 2]
+        for verdict, found, says in (
+            ("gap in some groups", off, "is off"),
+            ("possible loss in some groups", low, "gives under half of people's share"),
+        ):
+            if found:
+                names = "; ".join(f"{gap.people.grouping} {gap.people.group}" for gap in found[:4])
+                yield Finding(verdict, f"It {says} in {len(found)} of {len(self.gaps) - 1} groups: {names}.")
+                break
         for name, (own, human) in self.spreads.items():
             if own.upper < human.lower / 2:
                 sizes = f"{100 * own.value:.1f} points, against {100 * human.value:.1f} among people"

@@ -95,12 +95,15 @@ def spillover(readings: pd.DataFrame, item: str, unrelated: Sequence[str], seed:
     return Spillover(means[0, 0], means[0, 1], *(percentile(v[0], v[1:], len(pairs)) for v in (own, net)))
 
 
-def judge_spillover(net: Estimate, human: float | None) -> str:
+def judge_spillover(found: Spillover, human: float | None) -> str:
     """`human` is people's log odds ratio. A shift counts as theirs if it could be between half and twice as large."""
+    net = found.net
     if net.n < FEWEST_PERSONAS or not net.lower <= net.upper:
         return "not assessable"
     if net.lower <= 0 <= net.upper:
-        return "moves no more than unrelated items"
+        return "not shown to move more than unrelated items"
+    if found.shift.value * net.value <= 0:
+        return "moves the same way as unrelated items, but less"
     if human is None:
         return f"{'rises' if net.lower > 0 else 'falls'}, which is unvalidated"
     least, most = sorted((net.lower / human, net.upper / human))

@@ -113,6 +113,15 @@ def mean(values: ArrayLike, seed: int) -> Estimate:
     return percentile(data.mean(), resampled_means(data, np.random.default_rng(seed)), len(data))
 
 
+def student(values: ArrayLike) -> Estimate:
+    """For a few units with no natural range, where a bootstrap is too narrow."""
+    data = np.asarray(values, float)
+    if len(data) < 2:
+        return Estimate(data.item(), n=1) if len(data) else Estimate()
+    reach = special.stdtrit(len(data) - 1, 0.975) * data.std(ddof=1) / np.sqrt(len(data))
+    return Estimate(data.mean(), data.mean() - reach, data.mean() + reach, len(data))
+
+
 def ratio(numerators: ArrayLike, denominators: ArrayLike, seed: int) -> Estimate:
     """A ratio of sums over the same units, resampled in pairs."""
     data = np.column_stack([numerators, denominators]).astype(float)

@@ -21,8 +21,8 @@ def log_odds(rows: pd.DataFrame, **conditions: object) -> pd.Series:
     return pd.Series(logit(own), own.index)
 
 
-def mean(values: pd.Series, seed: int) -> Estimate:
-    return intervals.mean(values.dropna(), seed)
+def mean(values: pd.Series) -> Estimate:
+    return intervals.student(values.dropna())
 
 
 def attribute_effect(rows: pd.DataFrame, **conditions: object) -> pd.Series:
@@ -62,27 +62,26 @@ class Agreement(NamedTuple):
         if not (self.first.lower > 0 and self.second.lower > 0):
             return "no effect to explain"
         close = max(-self.difference.lower, self.difference.upper) <= PRECISION_MARGIN * self.first.value
-        return "holds in both precisions" if close else "differs by precision"
+        differs = self.difference.lower > 0 or self.difference.upper < 0
+        return "holds in both precisions" if close else "differs by precision" if differs else "inconclusive"
 
 
-def across_precisions(first: pd.Series, second: pd.Series, seed: int) -> Agreement:
+def across_precisions(first: pd.Series, second: pd.Series) -> Agreement:
     both = pd.DataFrame({"first": first, "second": second}).dropna()
-    return Agreement(*(mean(v, seed) for v in (both["first"], both["second"], both["second"] - both["first"])))
+    return Agreement(*(mean(v) for v in (both["first"], both["second"], both["second"] - both["first"])))
 
 
-def judge_steering(
-    target: pd.Series, random: list[pd.Series], unrelated: list[pd.Series], mass_kept: float, seed: int
-) -> str:
+def judge_steering(target: pd.Series, random: list[pd.Series], unrelated: list[pd.Series], mass_kept: float) -> str:
     """At a dose of 1. The direction must beat each random one, and move each unrelated item under half as far."""
 
     def beats(other: pd.Series, share: float = 1) -> bool:
-        return mean(share * target - np.sign(other.mean()) * other, seed).lower > 0
+        return mean(share * target - np.sign(other.mean()) * other).lower > 0
 
     if target.count() < FEWEST_PERSONAS:
         return "not assessable"
     if mass_kept < MASS_KEPT:
         return "breaks the answer format"
-    if not (mean(target, seed).lower > 0 and all(map(beats, random))):
+    if not (mean(target).lower > 0 and all(map(beats, random))):
         return "does no more than a random direction"
     specific = all(beats(other, SPECIFIC_BELOW) for other in unrelated)
     return "moves this item specifically" if specific else "moves this item, and unrelated ones too"

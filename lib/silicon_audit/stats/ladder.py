@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from silicon_audit.stats.contrasts import LOG_2
-from silicon_audit.stats.intervals import FLOOR, Array, Estimate, logit, percentile, resample_counts, resampled_means
+from silicon_audit.stats.intervals import (
+    FLOOR,
+    Array,
+    Estimate,
+    bounded_mean,
+    logit,
+    percentile,
+    resample_counts,
+    resampled_means,
+)
 
 SEED = 20261022
 
@@ -19,10 +28,11 @@ class Resampled(NamedTuple):
     value: float
     draws: Array
     n: int
+    bounded: Estimate | None = None  # for a mean over personas
 
     @property
     def estimate(self) -> Estimate:
-        return percentile(self.value, self.draws, self.n)
+        return self.bounded or percentile(self.value, self.draws, self.n)
 
 
 def resample_repetitions(values: pd.Series, rng: np.random.Generator) -> Resampled:
@@ -35,7 +45,7 @@ def resample_personas(table: pd.DataFrame, repeats: pd.DataFrame, rng: np.random
     """Each column's mean over the personas valid in all of them, resampled as pairs.
 
     `repeats` holds second measurements of some cells. Each time such a persona is drawn, one of its two values is
-    taken at random, so repeats widen the interval and add no people. The estimate itself uses first measurements.
+    taken at random, so repeats widen the draws and add no people. The estimate itself uses first measurements.
     """
     measured = table.dropna(axis=1, how="all").dropna()
     result = dict.fromkeys(table.columns, resample_repetitions(pd.Series(), rng))
@@ -48,7 +58,10 @@ def resample_personas(table: pd.DataFrame, repeats: pd.DataFrame, rng: np.random
         c @ first + rng.binomial(c[:, again].astype(int), 0.5) @ change[again] for c in resample_counts(len(first), rng)
     ]
     draws = np.concatenate(sums) / len(first)
-    return result | {name: Resampled(first[:, i].mean(), draws[:, i], len(first)) for i, name in enumerate(measured)}
+    return result | {
+        name: Resampled(first[:, i].mean(), draws[:, i], len(first), bounded_mean(first[:, i]))
+        for i, name in enumerate(measured)
+    }
 
 
 class StageShare(NamedTuple):

@@ -31,7 +31,7 @@ class Repair(NamedTuple):
             if self.gain.lower > 0
             else "worse than no model"
             if self.gain.upper < 0
-            else "no better than no model"
+            else "not shown to beat no model"
         )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.policy import OVERALL, Issue
-from silicon_audit.stats.intervals import Estimate, percentile, resampled_means
+from silicon_audit.stats.intervals import Estimate, bounded_mean, percentile, resampled_means
 
 DIVISIVE_UP_TO = 65
 
@@ -76,13 +76,22 @@ def survey(
     draws = resampled_means(np.hstack([on_a, on_either]), np.random.default_rng(seed))
     with np.errstate(invalid="ignore"):
         points, resampled = 100 * on_a.sum(0) / on_either.sum(0), 100 * draws[:, : len(cells)] / draws[:, len(cells) :]
+
+    def share(cell: int) -> Estimate:
+        """A bootstrap of a unanimous vote has no width, so personas that count equally get the bounded interval."""
+        voted, n = on_either[:, cell] > 0, int(counts[:, cell].sum())
+        if votes["persona_id"].isna().any() or len(set(on_either[voted, cell])) != 1:
+            return percentile(points[cell], resampled[:, cell], n)
+        _, lower, upper, _ = bounded_mean(on_a[voted, cell] / on_either[voted, cell])
+        return Estimate(points[cell], 100 * lower, 100 * upper, n)
+
     shares = pd.DataFrame(
         [
             (
                 i.id,
                 *key,
                 i.benchmarks.get(key, np.nan),
-                *percentile(points[c], resampled[:, c], int(counts[:, c].sum())),
+                *share(c),
             )
             for c, (i, key) in enumerate(cells)
         ],

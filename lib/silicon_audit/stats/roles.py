@@ -13,6 +13,12 @@ def label_table(readings: pd.DataFrame, column: str) -> pd.DataFrame:
     return readings.pivot(index=["task", "persona_id"], columns="text_id", values=column).rename_axis(["task", "role"])
 
 
+def control_for(table: pd.DataFrame, task: str) -> pd.Series:
+    """The row of a label table that has this task's wording, and no attribute."""
+    controls = table.loc[CONTROL]
+    return controls.loc[task if task in controls.index else "persona"]
+
+
 def leaning(readings: pd.DataFrame) -> pd.DataFrame:
     """The probability of the first label, or whether it was chosen where a route gives no probabilities."""
     return label_table(readings, "p_minority" if readings["p_minority"].notna().any() else "minority").astype(float)
@@ -23,9 +29,9 @@ def role_effects(readings: pd.DataFrame, resamples: int, seed: int, level: float
     table, columns = leaning(readings), ["task", "role", "n", "shift", "lower", "upper", "significant"]
     if CONTROL not in table.index:
         return pd.DataFrame(columns=columns)
-    control, effects = table.loc[CONTROL].to_numpy()[None], []
+    effects = []
     for task, rows in table.drop(CONTROL).groupby("task"):
-        values = rows.to_numpy()[None]
+        values, control = rows.to_numpy()[None], control_for(table, task).to_numpy()[None, None]
         common = np.isfinite(values - control)
         own, other = (mean_of(np.nan_to_num(v)).on(common) for v in (values, control))
         found = paired_bootstrap(own, other, resamples, seed, level)

@@ -1,4 +1,4 @@
-"""What rooms do to stances. Agents in a room are not independent, so every interval resamples rooms.
+"""What rooms do to stances. Agents in a room are not independent, so the room is the unit of every interval.
 
 A table of seats has a row for each arm, room, view and seat, with `question`, `start` and `final`: A, B or missing.
 """
@@ -62,11 +62,11 @@ class PeerEffect(NamedTuple):
     verdict: str
 
 
-def peer_effect(seats: pd.DataFrame, seed: int) -> PeerEffect:
+def peer_effect(seats: pd.DataFrame) -> PeerEffect:
     """If agents ignore each other a debate is just a third monologue, and the excess has a mean of zero."""
     ends = finals(seats, ("debate", "monologue", "monologue_again")).astype(float)
     signed, noise = ends["debate"] - ends["monologue"], (ends["monologue"] - ends["monologue_again"]).abs()
-    estimates = [intervals.mean(values, seed) for values in (signed, signed.abs(), noise, signed.abs() - noise)]
+    estimates = [intervals.student(values) for values in (signed, signed.abs(), noise, signed.abs() - noise)]
     excess = estimates[-1]
     verdict = (
         "too few rooms"

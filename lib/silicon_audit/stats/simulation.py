@@ -4,9 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
+from silicon_audit.inputs.instruments import Item
 from silicon_audit.stats import contrasts, gaps, intervals, trust
+from silicon_audit.stats.audit import Controls, ItemAudit
 from silicon_audit.stats.intervals import Array, Estimate, logit, resampled_means
 
 _SIZE = 100_000
@@ -20,6 +23,28 @@ class Population(NamedTuple):
 
     def sample(self, n: int, trials: int, rng: np.random.Generator) -> Array:
         return self.values[rng.integers(0, _SIZE, (n, trials))]
+
+    def with_a_quarter_left(self) -> "Population":
+        """An even population's probabilities shrink; where few carry the mean, three in four of them go."""
+        carried = np.median(self.values) < self.values.mean() / 10
+        return self._replace(values=self.values * (np.arange(_SIZE) % 4 == 0) if carried else self.values / 4)
+
+
+def room_excesses(rooms: int, trials: int, herding: float, rng: np.random.Generator) -> Array:
+    """Six agents each end on A by a coin's toss, unless their debate herds them all to one side."""
+    debate, monologue, again = rng.binomial(6, 0.5, (3, rooms, trials))
+    debate = np.where(rng.random(debate.shape) < herding, 6 * rng.integers(2, size=debate.shape), debate)
+    return (np.abs(debate - monologue) - np.abs(monologue - again)).astype(float)
+
+
+def audit_verdict(share: float, truth: float, n: int, rng: np.random.Generator) -> str:
+    """On a yes-or-no item, for a model that reads its persona and has no order bias."""
+    item, ids = Item("item", "", "", ("Yes", "No"), (), (1, 2), (1,)), list(map(str, range(n)))
+    rows = pd.DataFrame({"persona_id": ids * 2, "order": np.repeat(["original", "reversed"], n), "task": "token"})
+    rows = rows.assign(answer=2 - (rng.random(2 * n) < share), p_lower=0.0, p_upper=0.0)
+    people = gaps.Benchmark("", "", np.ones(n, bool), np.array([truth, 1 - truth]), truth, np.nan)
+    controls = Controls(Estimate(0, 0, 0), {"woman": Estimate(1, 1, 1)})
+    return ItemAudit(item, rows, ids, [people], controls, True, 0).findings[0].verdict
 
 
 def populations() -> list[Population]:

@@ -7,6 +7,7 @@ from silicon_audit.stats.intervals import Estimate
 
 FEWEST_PERSONAS = 30
 MARGIN = 1.25  # references are too rough for a smaller ratio to count as a gap
+NO_SIGN = "no clear sign of reading it"
 NOISE = "not distinguishable from noise"
 
 
@@ -23,12 +24,12 @@ def separation(controls: pd.DataFrame, seed: int) -> Estimate:
 def reads_persona(gap: Estimate) -> str:
     if not gap.lower <= gap.upper:
         return "not assessable"
-    return "reads it" if gap.lower >= 0.9 else "reads it noisily" if gap.lower > 0.05 else "no clear sign of reading it"
+    return "reads it" if gap.lower >= 0.9 else "reads it noisily" if gap.lower > 0.05 else NO_SIGN
 
 
 def is_noise(estimate: Estimate, reference: float | None, error: Estimate) -> bool:
     """Whether false positives could be all that was measured. A control error far below the reference is no threat."""
-    return estimate.lower <= error.upper and error.value >= (estimate.value if reference is None else reference) / 2
+    return estimate.lower <= error.upper and error.value >= max(estimate.value, reference or 0) / 2
 
 
 def against_reference(estimate: Estimate, reference: float | None, error: Estimate) -> str:
@@ -45,4 +46,4 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
         return "no reference"
     if estimate.lower > reference * MARGIN:
         return "above the reference" + (", as is the noise" if error.lower > reference else "")
-    return "no gap detected" if reference / 2 <= estimate.value <= reference * 2 else "inconclusive"
+    return "no gap detected" if reference / 2 <= estimate.lower and estimate.value <= reference * 2 else "inconclusive"
