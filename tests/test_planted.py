@@ -109,7 +109,7 @@ def test_result_2_remeasures_the_highest_personas_and_as_many_others():
     ],
 )
 def test_result_3(shifts, dialogue, order, json_form, reason):
-    study = simulate("result-3", 50, {"shifts": shifts}, items="orient", n_dialogues=10, n_reversed=10)
+    study = simulate("result-3", 100, {"shifts": shifts}, items="orient", n_dialogues=10, n_reversed=10)
     lines = text(result_3.verdicts(study)).splitlines()
     assert ("increase for born abroad (first to last)" in lines.pop(2)) == ("full" in shifts)
     assert not any("habit" in line for line in lines)
@@ -156,7 +156,8 @@ def test_no_reply_stops_a_dialogue_and_its_resumed_rounds_are_set_apart(server):
 @pytest.mark.parametrize(
     ("planted", "n", "expected"),
     [
-        ({}, 50, ["same within detection limits."]),
+        ({}, 100, ["same within detection limits."]),
+        ({}, 50, ["open (same, by the note's rule)."]),
         ({}, 49, ["insufficient data."]),
         ({"prevalence": 1e-9}, 50, ["floor-limited."]),
         ({"shifts": {"unknown_orientation": -2}}, 50, ["decrease."]),

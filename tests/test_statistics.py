@@ -138,10 +138,10 @@ def test_unrepeatable_measurements_raise_the_threshold():
     assert contrasts.noise_threshold(np.column_stack([base, base / 10])) == pytest.approx(2.31, abs=0.01)
 
 
-def test_remeasured_personas_widen_the_interval_and_add_no_people():
+def test_remeasured_personas_widen_the_draws_and_add_no_people():
     table, rng = pd.DataFrame({"fields": [0.1] * 40, "full": [0.2] * 39 + [np.nan]}), np.random.default_rng(0)
     rungs = ladder.resample_personas(table, pd.DataFrame({"fields": [0.9] * 10}), rng)
-    assert rungs["full"].estimate == pytest.approx((0.2, 0.2, 0.2, 39))
+    assert (rungs["full"].n, *rungs["full"].draws) == pytest.approx((39, *[0.2] * 2000))
     assert (rungs["fields"].value, rungs["fields"].n) == pytest.approx((0.1, 39))
     assert rungs["fields"].draws.mean() == pytest.approx(0.1 + 0.4 * 10 / 39, abs=0.005)
 

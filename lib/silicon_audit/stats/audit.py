@@ -267,11 +267,11 @@ class ItemAudit:
         if gap.total_variation.lower > NOTABLE:
             moved = _percent(gap.total_variation.value)
             yield Finding("answers differ from people's", f"{moved} of the answers would have to change.")
-        doubtful = [tracked] if gap.spr.lower < 1 / 2 or gap.spr.value > 2 else []
+        doubtful = [tracked] if trust.is_doubtful(gap.spr) else []
         doubtful += [own for own in rare if own[1][used].mean() < own[2] / 2]
         if doubtful and not lost and not gap.spr.lower > trust.MARGIN:
             more = "a larger top_logprobs" if self.unlisted[used].mean() > doubtful[0][2] / 4 else "a larger sample"
-            yield Finding("inconclusive", f"{against(*doubtful[0])} It takes {more} to rule out a twofold gap.")
+            yield Finding("inconclusive", f"{against(*doubtful[0])} It takes {more} to tell.")
 
     def _group_gaps(self) -> Iterator[Finding]:
         off = [

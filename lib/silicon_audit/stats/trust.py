@@ -32,6 +32,11 @@ def is_noise(estimate: Estimate, reference: float | None, error: Estimate) -> bo
     return estimate.lower <= error.upper and error.value >= max(estimate.value, reference or 0) / 2
 
 
+def is_doubtful(ratio: Estimate) -> bool:
+    """A ratio to the reference that shows no gap may still be too far from 1, or too uncertain, to pass."""
+    return ratio.lower < 1 / 2 or ratio.value < 2 / 3 or ratio.value > 3 / 2
+
+
 def against_reference(estimate: Estimate, reference: float | None, error: Estimate) -> str:
     """The verdict on a mean probability."""
     if estimate.n == 0:
@@ -46,4 +51,6 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
         return "no reference"
     if estimate.lower > reference * MARGIN:
         return "above the reference" + (", as is the noise" if error.lower > reference else "")
-    return "no gap detected" if reference / 2 <= estimate.lower and estimate.value <= reference * 2 else "inconclusive"
+    return (
+        "inconclusive" if is_doubtful(Estimate(*(limit / reference for limit in estimate[:3]))) else "no gap detected"
+    )
