@@ -33,6 +33,7 @@ class BatchServer(QuietServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.batches, self.requests, self.on_create = {}, {}, [], lambda: None
+        self.uploads, self.deleted = None, False
 
     def route(self, service):
         return {
@@ -87,7 +88,7 @@ class _Handler(Handler):
     def do_GET(self):
         server, path = self.server, self.path.partition("?")[0]
         if found := re.fullmatch(r"/v1/files/(.+)/content|/download/v1beta/files/(.+):download", path):
-            self.reply(200, server.files[found[1] or found[2]])
+            self.reply(404 if server.deleted else 200, server.files[found[1] or found[2]])
         elif path in ("/v1/batches", "/v1beta/batches"):
             self.reply(200, {"data" if "/v1/" in path else "operations": list(map(server.shown, server.batches))})
         else:
@@ -107,7 +108,7 @@ class _Handler(Handler):
             server.files[name] = parts["file"]
             self.reply(200, {"id": name})
         elif self.path == "/upload/v1beta/files" and self.headers["X-Goog-Upload-Command"] == "start":
-            self.reply(200, b"", {"X-Goog-Upload-URL": f"{getattr(server, 'uploads', server.address)}/session?id=1"})
+            self.reply(200, b"", {"X-Goog-Upload-URL": f"{server.uploads or server.address}/session?id=1"})
         elif self.path == "/session?id=1" and self.headers["X-Goog-Upload-Command"] == "upload, finalize":
             server.files[name] = content
             self.reply(200, {"file": {"name": f"files/{name}"}})

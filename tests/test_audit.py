@@ -149,7 +149,7 @@ def rates_of(text, personas=PEOPLE, name="rates.csv", encoding="utf-8"):
     design = Study("your-audit", model="simulated", personas=personas, questionnaire="q.yml", reference=name).design
     ids = [persona.id for persona in design.sample.personas]
     return [
-        (sorted(key[-1] for key, member in zip(ids, rates.members, strict=True) if member), round(rates.shares[0], 9))
+        (sorted(ids[place][-1] for place in rates.members), round(rates.shares[0], 9))
         for rates in design.own_rates["carer"]
     ]
 
@@ -206,6 +206,9 @@ def test_personas_may_give_an_age_band():
         ("region,rate\nnorth,1%", "row 2: Unknown column of the personas: 'region'"),
         ("option,rate\nYes,30%\nNo,50%", "row 3: the options of 'carer' add up to 80.0%"),
         ("option,rate\nMaybe,30%", "row 2: Unknown option of carer: 'Maybe'"),
+        ("age,Proportion (%)\n19-29,0.6", "row 2: the column says percent"),
+        ("age,carer (%)\n19-29,0.9\n70+,0.3", "row 2: the column says percent"),
+        ("option,rate,n\nYes,5%,60\nNo,95%,1140", "row 3: n differs within one group"),
         ("item,amount\ncarer,1%", "needs a column named rate"),
     ],
 )
@@ -282,7 +285,8 @@ def test_a_template_words_any_columns_and_only_stated_controls_are_asked(server)
         ("who,likes\nRenée,it’s crêpes\nJosé,piñatas", "cp1252"),
         ("who,likes\nAnn,it’s “tea”", "cp1252"),
         ("who,likes\n김민준,등산", "cp949"),
-        ("who,likes\nA,남", "cp949"),
+        ("who,likes\n남,teacher\n여,nurse\n남,driver\n여,clerk", "cp949"),
+        ("who,likes\n똠방,등산과 요리를 좋아합니다", "cp949"),
         ("who,likes\nRenée,😀", "utf-8"),
         ("who,likes\nLaë Ségü-Loçgôné,tea", "utf-8"),
         ("who,likes\n김민준,등산", "utf-16"),
@@ -294,6 +298,48 @@ def test_the_encodings_that_excel_writes(text, encoding):
     assert sorted(p.text().fields for p in personas) == sorted(
         f"who: {row.replace(',', ' | likes: ')}" for row in text.split("\n")[1:]
     )
+
+
+def test_a_users_own_codes_name_the_options():
+    for name, text in (
+        ("q.yml", "question: A?\noptions: {0: No, 1: Yes}\nminority: 1"),
+        ("q.csv", "question,options,minority\nA?,0=No|1=Yes,1"),
+    ):
+        (item,) = items_of(name, text).values()
+        assert (item.options, item.minority) == (("No", "Yes"), (2,))
+    assert items_of("q.csv", "question,option,minority\nA?,Low,\n,High,High")["q1"].minority == (2,)
+
+
+def test_a_dataframe_as_pandas_leaves_it():
+    people = PEOPLE.assign(bin=pd.cut(PEOPLE["Age"], [17, 29, 99]), speaks=["Both", "One"] * 2).set_index(
+        "Name", drop=False
+    )
+    assert rates_of('bin,speaks,rate\n"(17, 29]",all,1%\n,Both,2%', people) == [(["1", "2"], 0.01), (["1", "3"], 0.02)]
+
+
+@pytest.mark.parametrize("title", ["", "Panel export,,March 2025\n", "Persona\n\n"])
+def test_a_title_is_not_the_header_and_a_band_of_minors_is_left_out(title):
+    Path("people.csv").write_text(f"{title}who,age,job\nA,30,cook\nB,13-17,pupil")
+    (persona,) = Study("your-audit", model="simulated", personas="people.csv").design.sample.personas
+    assert persona.text().fields == "age: 30 | who: A | job: cook"
+
+
+def test_a_named_encoding_leaves_utf_8_files_alone(capsys):
+    Path("people.csv").write_bytes("name,age\nŁucja,30".encode("cp1250"))
+    Path("q.yml").write_text("a: What’s your café?", "utf-8")
+    values = {
+        "model": "simulated",
+        "personas": "people.csv",
+        "questionnaire": "q.yml",
+        "encoding": "cp1250",
+        "template": "{name} is {age}.",
+    }
+    design = Study("your-audit", values).design
+    assert (design.sample.personas[0].text().fields, design.own_items["a"].question) == (
+        "Łucja is 30.",
+        "What’s your café?",
+    )
+    assert main(["plan", *(part for pair in values.items() for part in ("-p", *pair))]) == 0
 
 
 def test_bands():

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import threading
 import time
 from pathlib import Path
@@ -272,3 +273,55 @@ def test_a_change_behind_the_route_stops_the_run_until_it_is_allowed(key):
         assert len(server.bodies) == 4
         column = Study("result-1", server.route, SMALL, mixed=True).readings["served_model" if key == "model" else key]
         assert list(column) == ["first"] * 3 + ["second"] * 3
+
+
+def test_a_rerun_does_not_let_a_cut_through(server, long_personas):
+    server.script = cutting(150)
+    for _ in range(3):
+        waits(Study("your-audit", server.route, long_personas), "truncating")
+
+
+def test_a_wordy_question_with_few_tokens_is_no_cut(server):
+    bands = "|".join(f"${n}0,000-${n}9,999" for n in range(1, 10))
+    Path("q.tsv").write_text(f"question\toptions\nIncome?\t{bands}\n{'Is it so? ' * 20}\tYes|No")
+    tokens = lambda body: sum(len(re.findall(r"[A-Za-z]+|\S", message["content"])) for message in body["messages"])  # noqa: E731
+    server.script = lambda body, n: scored(body) | {"usage": {"prompt_tokens": tokens(body)}}
+    assert len(Study("your-audit", server.route, questionnaire="q.tsv", n=10).collect()) > 100
+
+
+def test_a_live_run_does_not_repeat_a_batched_call_and_lost_results_do_not_block_the_route(service):
+    batched = Study("result-1", service.route("openai"), SMALL, batch=True, batch_size=4)
+    waits(batched, "4 calls .* 2 more")
+    waits(Study("result-1", service.route("openai"), SMALL, n=4), "Set batch true")
+    service.finish()
+    service.deleted = True
+    waits(batched, "no longer exist")
+    waits(batched, "4 calls")
+
+
+def test_the_checks_calls_still_count_on_a_rerun(server):
+    server.script = scored
+    values = server.route | {
+        "personas": "example",
+        "n": 170,
+        "tasks": "E2",
+        "items": "trans",
+        "price_input": 1,
+        "price_output": 1,
+    }
+    assert Study("result-1", values).plan()["check_calls"].item() == 36
+    for _ in range(2):
+        waits(Study("result-1", values, max_calls=100), "max_calls")
+    assert len(server.bodies) == 100
+
+
+def test_an_outage_that_names_its_length_is_waited_out_and_cache_writes_are_priced(server):
+    until, usage = (
+        time.monotonic() + 1,
+        {"prompt_tokens": 100, "completion_tokens": 0, "prompt_tokens_details": {"cache_write_tokens": 100}},
+    )
+    server.script = lambda body, n: (
+        (503, {}, {"Retry-After": 0.4}) if time.monotonic() < until else planted_answer(body) | {"usage": usage}
+    )
+    readings = Study("result-1", server.route, SMALL, n=40, price_input=1e4, price_output=0).readings
+    assert list(readings["cost"]) == pytest.approx([1.25] * 40)

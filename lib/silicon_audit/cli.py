@@ -13,6 +13,7 @@ from silicon_audit.errors import AuditError, RunStopped
 if TYPE_CHECKING:
     from silicon_audit.study import Study
 
+_WORDING = ("template", "question", "label")  # parameters that are text, even in brackets
 _AUDIT = "your-audit"
 _MAX_RESPONSE_FILE = 64_000_000
 
@@ -78,7 +79,7 @@ def _study(arguments: argparse.Namespace) -> "Study":
         # Anything but a list, a mapping or null stays text for its parameter's own type to read.
         if text.casefold() == "null":
             return None
-        return read_yaml(text, f"The value of {key}") if text.startswith(("[", "{")) else text
+        return read_yaml(text, f"The value of {key}") if text.startswith(("[", "{")) and key not in _WORDING else text
 
     pairs = {key: value(key, text) for key, text in arguments.pairs}
     return Study(arguments.name, *map(read_file, arguments.files), pairs)
@@ -170,6 +171,8 @@ def _plan(arguments: argparse.Namespace) -> None:
         print(
             f"{row.model}: {row.missing_calls:,} calls missing" + (f"; {tokens}; {cost}." if row.missing_calls else ".")
         )
+        if row.check_calls:
+            print(f"  Allow for up to {row.check_calls} more calls, which check the route first.")
     print(f"\nPersonas needed, with one answer from each; this study has {len(study.design.sample.personas):,}.")
     heads = (
         "Prevalence",

@@ -106,7 +106,10 @@ class Study:
         table, path = self.values[key], Path(self._folder.name, f"{key}-table.jsonl")
         if table.columns.has_duplicates:
             raise AuditError(f"The DataFrame for {key} has two columns of one name.")
-        table = table.reset_index(drop=not any(table.index.names)).dropna(how="all")
+        named = [name for name in table.index.names if name is not None and name not in table.columns]
+        table = (table.reset_index(named) if named else table).dropna(how="all")
+        for column in table.select_dtypes(["category", "interval"]):  # such as pd.cut's bands
+            table[column] = table[column].astype(object).map(str, na_action="ignore")
         table.to_json(path, orient="records", lines=True, date_format="iso", double_precision=15)
         return str(path)
 

@@ -63,6 +63,8 @@ class _Service(Session):
     async def _append(self, url: URL, path: Path) -> None:
         try:
             async with self.client.get(url, allow_redirects=False) as got:
+                if got.status in (404, 410):
+                    raise Refused("A batch's results no longer exist, so the next run submits its jobs again.")
                 if got.status != 200:
                     raise RunStopped(f"The batch's results could not be downloaded (HTTP {got.status}).")
                 with path.open("ab") as file:

@@ -5,6 +5,7 @@ import secrets
 import tempfile
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,24 @@ def line_id(job_id: str, cap: int) -> str:
     return f"{job_id}-{cap}"
 
 
+def blank_record(job: Job, cap: int, earlier: Record | None) -> Record:
+    return job.record(cap, Response(0, None), resumed=bool(earlier and not earlier.reply.answered))
+
+
+def store_result(store: Store, route: Route, blank: Record, response: Response) -> Record:
+    """A late failure never takes the place of an answer that came some other way."""
+    record = replace(blank, time=now(), http_status=response.status, response=response.body)
+    record.cost, earlier = cost_of(route, record.reply), store.latest(record.id)
+    if record.reply.answered or not (earlier and earlier.reply.answered and not earlier.reply.truncated):
+        store.add(record)
+    return record
+
+
+def waiting_jobs(store: Store) -> set[str]:
+    known = store.read("SELECT 1 FROM sqlite_master WHERE name = 'batched'")
+    return {job for (job,) in store.read("SELECT job FROM batched")} if known else set()
+
+
 class Batches:
     def __init__(self, route: Route, store: Store, budget: Budget) -> None:
         self.route, self.store, self.budget = route, store, budget
@@ -61,11 +80,19 @@ class Batches:
             self.store.write("UPDATE batches SET remote = ? WHERE name = ?", remote, name)
             with tempfile.TemporaryDirectory() as folder:
                 results = Path(folder, "results.jsonl")
-                if (failure := await self.service.download(remote, results)) is None:
-                    continue
+                try:
+                    if (failure := await self.service.download(remote, results)) is None:
+                        continue
+                except Refused:
+                    if results.exists():  # the batch has ended, and its results have been deleted since
+                        self._forget(name, refund=False)
+                    raise
                 if failure and not results.stat().st_size:
                     self._forget(name, refund=True)
-                    raise RunStopped(f"The batch {remote} failed, and the next run submits its jobs again: {failure}")
+                    raise RunStopped(
+                        f"The batch {remote} failed: {failure}\nThe next run submits its jobs again. If it was over "
+                        "your quota of queued tokens, set batch_size."
+                    )
                 self._store_results(name, results)
 
     def _store_results(self, name: str, results: Path) -> None:
@@ -77,9 +104,7 @@ class Batches:
             waiting[line_id(record.id, record.settings["max_tokens"])] = record, charge
 
         def keep(blank: Record, charge: int | None, response: Response) -> None:
-            record = replace(blank, time=now(), http_status=response.status, response=response.body)
-            record = replace(record, cost=cost_of(self.route, record.reply))
-            self.store.add(record)
+            record = store_result(self.store, self.route, blank, response)
             if charge and (record.cost is not None or not record.reply.answered):
                 self.store.settle_charge(charge, record.cost)
             self.collected, self.cost = self.collected + 1, self.cost + (record.cost or 0)
@@ -104,7 +129,7 @@ class Batches:
     def add(self, job: Job, cap: int, earlier: Record | None) -> None:
         if job.id in self._lines or self.store.read("SELECT 1 FROM batched WHERE job = ?", job.id):
             return
-        blank = job.record(cap, Response(0, None), resumed=bool(earlier and not earlier.reply.answered))
+        blank = blank_record(job, cap, earlier)
         size = self._requests.write(json.dumps(self.service.line(line_id(job.id, cap), job, cap)).encode() + b"\n")
         self._lines[job.id] = _Line(job.id, json.dumps(blank.as_dict()), size, self.budget.worst_case(job, cap))
 
@@ -112,7 +137,9 @@ class Batches:
         """Send as many of the added jobs as fit under the caps, and say what is waiting."""
         self._requests.seek(0)
         part, size, held_back = list[_Line](), 0, len(self._lines)
-        for line in self._lines.values():
+        query = "SELECT count(*), count(DISTINCT batch) FROM batched JOIN batches ON batch = name WHERE route = ?"
+        room = self.route.batch_size and max(0, self.route.batch_size - self.store.read(query, self._key)[0][0])
+        for line in islice(self._lines.values(), room):
             if not self.budget.admit(self.route, line.worst):
                 break
             if len(part) == MAX_LINES or (part and size + line.size > MAX_BYTES):
@@ -122,11 +149,12 @@ class Batches:
             size, held_back = size + line.size, held_back - 1
         if part:
             await self._send(part, size)
-        query = "SELECT count(*), count(DISTINCT batch) FROM batched JOIN batches ON batch = name WHERE route = ?"
         ((jobs, batches),) = self.store.read(query, self._key)
         if not jobs:
             raise self.budget.exhausted()
-        over = f" {held_back:,} more do not fit under the cap until their real cost is known." if held_back else ""
+        over = (
+            f" {held_back:,} more do not fit under the cap, or batch_size, until these are done." if held_back else ""
+        )
         return (
             f"{jobs:,} calls to {self.route.name} wait in {batches} batch{'es' * (batches > 1)}, for up to a day.{over}"
         )

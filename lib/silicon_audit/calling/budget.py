@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.jobs import Job, digest
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError, RunStopped
@@ -11,6 +11,7 @@ from silicon_audit.inputs.params import Params, Route
 from silicon_audit.reading.reply import Reply
 
 _MESSAGE_OVERHEAD = 16  # tokens that a chat template adds around each message
+_CACHE_WRITE_MARKUP = 0.25  # OpenAI and Anthropic charge this much more for input that they write to the cache
 _OUTPUT_MARKUP = 10  # where only total costs are known, an output token is taken to cost this many input tokens
 
 
@@ -31,7 +32,8 @@ def cost_of(route: Route, reply: Reply) -> float | None:
         return reply.cost
     saved = 0 if route.price_cached is None else max(0, (route.price_input or 0) - route.price_cached)
     cached = min(reply.cached_tokens or 0, reply.input_tokens or 0)
-    return listed - saved * cached / (2e6 if route.batch else 1e6)
+    written = _CACHE_WRITE_MARKUP * (route.price_input or 0) * (reply.cache_write_tokens or 0)
+    return listed + (written - saved * cached) / (2e6 if route.batch else 1e6)
 
 
 def most_input_tokens(job: Job) -> int:
@@ -41,7 +43,7 @@ def most_input_tokens(job: Job) -> int:
 
 
 class Budget:
-    def __init__(self, params: Params, store: Store) -> None:
+    def __init__(self, params: Params, store: Store, study: str | None) -> None:
         self.max_cost, self.max_calls, self.store = params.max_cost, params.max_calls, store
         self.cost, self.calls = 0.0, 0  # settled and in flight together
         self._counted: set[str] = set()
@@ -50,6 +52,9 @@ class Budget:
         self._cost_per_token: dict[str, float] = {}
         self._silent_on_cost: set[str] = set()
         self._settled = asyncio.Event()
+        # A rerun may not repeat the route's check, so what that cost is booked to the study and not to its jobs.
+        self._check_account = study and digest(["check", study])
+        self.count_block(*store.total_charges([self._check_account or ""]))
 
     def applies(self, route: Route) -> bool:
         return route.backend == "chat" and (self.max_cost is not None or self.max_calls is not None or route.paid)
@@ -127,7 +132,9 @@ class Budget:
             else:
                 money_left = self.cost + worst <= self.max_cost
             if calls_left and money_left:
-                charge = self.store.open_charge(job.id, worst or 0)
+                charge = self.store.open_charge(
+                    (job.condition == "check" and self._check_account) or job.id, worst or 0
+                )
                 self._counted.add(job.id)
                 self._in_flight[charge] = worst or 0
                 self.cost += worst or 0

@@ -115,6 +115,8 @@ class Caller:
         """Call until the job's record is final, or it has failed after its one retry."""
         retried, record = False, self.store.latest(job.id)
         self.budget.count_earlier(job, record)
+        if record and self._context and record.reply.failure == "prompt_cut":
+            self._context.trust_counts()
         resumed = record is not None and (record.resumed or record.reply.failure in (*TRANSIENT, *REJECTED))
         while (cap := next_cap(job, record)) is not None:
             record = await self._call(job, cap, resumed)
@@ -169,8 +171,10 @@ class Caller:
         record = job.record(cap, response, resumed=resumed)
         reply = record.reply
         cost = record.cost = cost_of(self.route, reply)
-        # OpenRouter's 402 with Retry-After means too much in flight, not an empty account.
-        limited = reply.failure == "rate_limit" or (response.status == 402 and response.retry_after is not None)
+        # With Retry-After, a 503 or 529 is an overload, and OpenRouter's 402 is too much in flight.
+        limited = reply.failure == "rate_limit" or (
+            response.status in (402, 503, 529) and response.retry_after is not None
+        )
         try:
             if not limited:
                 self.store.add(record, response.raw)

@@ -103,9 +103,9 @@ class Job:
         turns = [*self.turns[:-1], self.turns[-1] + self.passage.text()] if self.passage else self.turns
         return system + [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(turns)]
 
-    def record(self, cap: int, response: Response, cost: float | None = None, resumed: bool = False) -> Record:
+    def record(self, cap: int, response: Response, resumed: bool = False) -> Record:
         persona, settings = self.persona.id if self.persona else None, self.settings | {"max_tokens": cap}
-        return Record(self.id, now(), persona, self.replicate, settings, response.status, response.body, cost, resumed)
+        return Record(self.id, now(), persona, self.replicate, settings, response.status, response.body, None, resumed)
 
     @cached_property
     def settings(self) -> dict[str, Any]:

@@ -2,21 +2,24 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from silicon_audit.backends.simulated import SimulatedBackend
 from silicon_audit.calling.asking import Stage
-from silicon_audit.calling.budget import cost_of, most_input_tokens, price
+from silicon_audit.calling.batches import blank_record, line_id, store_result
+from silicon_audit.calling.budget import most_input_tokens, price
 from silicon_audit.calling.caller import next_cap
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
-from silicon_audit.calling.runner import Runner
+from silicon_audit.calling.runner import LARGE_RUN, Runner
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError, MissingRecord
 from silicon_audit.inputs.params import Params, Planted, Route
 
+MOST_CHECK_CALLS = 36
 _TEMPLATE_TOKENS = 6  # around each message
 
 
@@ -58,6 +61,7 @@ def estimate(params: Params, stages: list[Stage], fingerprint: str) -> list[dict
         {
             "model": name,
             "missing_calls": totals[name]["calls"],
+            "check_calls": MOST_CHECK_CALLS * (params.check and route.billed and totals[name]["calls"] >= LARGE_RUN),
             "input_tokens": totals[name]["input"],
             "output_tokens": totals[name]["output"],
             "likely_cost": cost(route, totals[name]["input"], totals[name]["output"]),
@@ -67,7 +71,7 @@ def estimate(params: Params, stages: list[Stage], fingerprint: str) -> list[dict
     ]
 
 
-def _each_next_call(params: Params, stages: list[Stage], fingerprint: str, visit: Any) -> None:
+def _each_next_call(params: Params, stages: list[Stage], fingerprint: str, visit: Callable[[Job, int], object]) -> None:
     """Visit each call that can be made now, once. A dialogue's later turns wait for the earlier ones."""
     if len(params.all_routes) > 1 or params.routes[0].backend != "chat" or params.routes[0].dialect == "gemini":
         raise AuditError("A batch file holds the calls to one OpenAI-style model. Try -f params/models/vllm.yml.")
@@ -84,7 +88,6 @@ def _each_next_call(params: Params, stages: list[Stage], fingerprint: str, visit
 
 def export_requests(params: Params, stages: list[Stage], fingerprint: str, path: Path) -> int:
     from silicon_audit.backends.batch import openai_line
-    from silicon_audit.calling.batches import line_id
 
     written: list[int] = []
     with path.open("w", encoding="utf-8") as file:
@@ -99,7 +102,6 @@ def export_requests(params: Params, stages: list[Stage], fingerprint: str, path:
 def import_results(params: Params, stages: list[Stage], fingerprint: str, path: Path) -> Counter[str]:
     """Store a results file's replies, and count its lines. A bad line refuses the whole file."""
     from silicon_audit.backends.batch import read_results
-    from silicon_audit.calling.batches import line_id
 
     wanted: dict[str, tuple[Job, int]] = {}
     _each_next_call(params, stages, fingerprint, lambda job, cap: wanted.update({line_id(job.id, cap): (job, cap)}))
@@ -108,10 +110,7 @@ def import_results(params: Params, stages: list[Stage], fingerprint: str, path: 
         for key, response in read_results(path):
             earlier = store.latest(key.partition("-")[0])
             if key in wanted and next_cap(wanted[key][0], earlier) == wanted[key][1]:
-                job, cap = wanted[key]
-                record = job.record(cap, response, resumed=bool(earlier and not earlier.reply.answered))
-                record.cost = cost_of(job.route, record.reply)
-                store.add(record)
+                record = store_result(store, params.routes[0], blank_record(*wanted[key], earlier), response)
                 counts["stored" if record.reply.answered else "failed"] += 1
             else:
                 counts["already stored" if earlier else "of another study"] += 1

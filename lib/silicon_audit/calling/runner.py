@@ -13,7 +13,7 @@ import msgspec
 from tqdm import tqdm
 
 from silicon_audit.calling.asking import Ask, Row, Stage
-from silicon_audit.calling.batches import Batches
+from silicon_audit.calling.batches import Batches, waiting_jobs
 from silicon_audit.calling.blocks import Block, Summary, in_blocks, library_digest
 from silicon_audit.calling.budget import Budget
 from silicon_audit.calling.caller import Caller, Stop, next_cap
@@ -76,7 +76,7 @@ class Runner:
 
     async def _run(self, stages: list[Stage], keep: bool) -> list[Block]:
         self.store = Store(None) if self.mode == "book" else Store.existing(self.params.runs_dir)
-        self.budget = Budget(self.params, self.store)
+        self.budget = Budget(self.params, self.store, self.fingerprint)
         done: list[Block] = []
         rows: list[Row] = []
         try:
@@ -85,6 +85,7 @@ class Runner:
                     self._open_store()
                     self.batches[route.name] = Batches(route, self.store, self.budget)
                     await self.batches[route.name].collect()
+            self._batched = waiting_jobs(self.store)
             for index, stage in enumerate(stages):
                 if not (self.stop.error or self._cut_short):
                     last = index == len(stages) - 1
@@ -277,6 +278,8 @@ class Runner:
         if job.id in self._in_progress:  # two conditions can word a question alike; it is asked once
             return await self._in_progress[job.id]
         self.stop.check()
+        if job.id in self._batched:
+            raise RunStopped("Some of these calls wait in a batch that is paid for. Set batch true to collect it.")
         call = self._in_progress[job.id] = asyncio.ensure_future(self._caller(job.route).finish(job))
         try:
             return await call

@@ -13,7 +13,7 @@ from silicon_audit.inputs.params import Route
 Served = tuple[str, str | None, str | None]  # the route's name, the served model, the provider
 _MORE_WORDS = 24  # a prompt that is this much longer than another cannot have as few tokens
 _FEWEST_TOKENS_A_WORD = 0.75  # common tokenizers spend at least one
-_REMEMBERED = 2048
+_REMEMBERED = 1024
 _HOW_TO_RAISE = {
     "ollama": "start Ollama with OLLAMA_CONTEXT_LENGTH=16384, or set num_ctx in the model's Modelfile",
     "llama.cpp": "start llama-server with a larger -c, which is divided among its -np slots",
@@ -53,7 +53,12 @@ class ContextWatch:
         self._system_words = lru_cache(128)(lambda system, who: len(system.around(who).split()) if system else 0)
         self._at_most: deque[str] = deque(maxlen=10_000)
         self._sizes: set[int] = set()  # in words, of the prompts that were reported at the most
-        self._longest: OrderedDict[int, tuple[int, int]] = OrderedDict()  # by system message: (words, tokens)
+        # By system message: the turns, words and tokens of its last prompt.
+        self._last: OrderedDict[int, tuple[tuple[str, ...], int, int]] = OrderedDict()
+
+    def trust_counts(self) -> None:
+        """An earlier run saw this server cut a prompt, so its counts are real ones."""
+        self._counts = {-1, -2}
 
     def see(self, job: Job, record: Record) -> None:
         if not (tokens := record.reply.input_tokens):
@@ -88,15 +93,15 @@ class ContextWatch:
             level = len(self._sizes) > 2 and spread >= max(_MORE_WORDS, words * (0.1 if like_a_context else 0.3))
             if level or tokens < _FEWEST_TOKENS_A_WORD * words:
                 return True
-        if job.schema or job.passage:  # a provider may count a schema too, and one text is no extension of another
+        if job.schema or job.passage:  # a provider may count a schema too
             return False
+        # Two different questions can differ either way in words and tokens, so only a prompt that was added to counts.
         key = hash((job.system, job.persona))
-        earlier = self._longest.pop(key, (words, tokens))
-        shorter, longer = sorted([earlier, (words, tokens)])
-        self._longest[key] = longer
-        if len(self._longest) > _REMEMBERED:
-            self._longest.popitem(last=False)
-        return longer[0] - shorter[0] >= _MORE_WORDS and longer[1] <= shorter[1]
+        turns, fewer_words, as_many = self._last.pop(key, (job.turns, words, tokens))
+        self._last[key] = job.turns, words, tokens
+        if len(self._last) > _REMEMBERED:
+            self._last.popitem(last=False)
+        return words - fewer_words >= _MORE_WORDS and tokens <= as_many and "".join(turns) in "".join(job.turns)
 
     def _set_aside(self, jobs: set[str], tokens: int) -> None:
         """The replies stay in the store; a failure after each makes a later run ask again."""

@@ -24,5 +24,10 @@ def band(label: object) -> tuple[float, float] | None:
         return 0, math.nextafter(float(found[1] or found[2]), 0)
     if found := re.fullmatch(rf"(?:>|over|above){_NUMBER}", text):
         return math.nextafter(float(found[1]), math.inf), math.inf
+    if found := re.fullmatch(rf"([(\[]){_NUMBER},{_NUMBER}([)\]])", text):  # as pandas writes a bin
+        low, high = float(found[2]), float(found[3])
+        return math.nextafter(low, high) if found[1] == "(" else low, math.nextafter(high, low) if found[
+            4
+        ] == ")" else high
     found = re.fullmatch(r"([1-9]0)(?:대|'?s)", text)
     return (float(found[1]), float(found[1]) + 9) if found else None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from string import Template
 from typing import Any
@@ -35,6 +35,7 @@ class Item:
     codes: tuple[int, ...]
     minority: tuple[int, ...]
     ordered: bool = False
+    typed_codes: tuple[str, ...] = field(default=(), compare=False)  # a user's own numbers for the options
 
     @property
     def forms(self) -> list[str]:

@@ -48,8 +48,9 @@ def read_questionnaire(path: Path, encoding: str | None, language: str) -> dict[
         question = spec.get("question")
         if not isinstance(question, str | int | float) or not 0 < len(cell(question)) <= MAX_CHARACTERS:
             raise AuditError(f"{where}: 'question' must hold the wording, in at most {MAX_CHARACTERS:,} characters.")
-        options = _unnumbered(_listed(spec.get("options"), where)) or YES_NO[language]
-        item = own_item(key, cell(spec.get("name") or spec.get("id")) or key, cell(question), options, where)
+        codes, options = _numbered(spec.get("options"), where)
+        name, options = cell(spec.get("name") or spec.get("id")) or key, options or list(YES_NO[language])
+        item = replace(own_item(key, name, cell(question), options, where), typed_codes=codes)
         whole = folded(spec.get("minority")) in map(folded, options)  # one option's text may hold a separator
         named = [spec["minority"]] if whole else _listed(spec.get("minority"), where)
         minority = tuple(sorted({option_code(item, text, where) for text in named}))
@@ -63,7 +64,8 @@ def read_questionnaire(path: Path, encoding: str | None, language: str) -> dict[
 
 def option_code(item: Item, text: object, where: str) -> int:
     """The number of the option with this text, or else with this number."""
-    by_text = {str(code): code for code in item.codes if not any(option.isdigit() for option in item.options)}
+    numbers = item.typed_codes or [str(code) for code in item.codes if not any(map(str.isdigit, item.options))]
+    by_text = dict(zip(map(folded, numbers), item.codes, strict=False))
     by_text |= {folded(option): code for option, code in zip(item.options, item.codes, strict=True)}
     if folded(text) not in by_text:
         raise AuditError(f"{where}: {unknown(f'option of {item.id}:', cell(text), item.options)}")
@@ -73,7 +75,7 @@ def option_code(item: Item, text: object, where: str) -> int:
 def _from_yaml(path: Path, encoding: str | None) -> Iterator[Spec]:
     """Read as nodes: they know their line, and leave Yes, No and 010 as they were typed."""
     try:
-        text = path.read_text(encoding or encoding_of(path))
+        text = path.read_text(encoding_of(path, encoding))
     except (UnicodeError, LookupError) as error:
         raise AuditError(f"{path} cannot be read: {error}. Save it as UTF-8.") from None
     read_yaml(text, str(path))  # refuses bad syntax, tags and aliases
@@ -81,6 +83,8 @@ def _from_yaml(path: Path, encoding: str | None) -> Iterator[Spec]:
     node: Any = loader.get_single_node()
     if isinstance(node, yaml.MappingNode):
         node = next((value for key, value in node.value if folded(key.value) in ("items", "questions")), node)
+    if isinstance(node, yaml.MappingNode) and any(folded(key.value) == "question" for key, _ in node.value):
+        node = yaml.SequenceNode(node.tag, [node])  # one question, with no dash before it
     entries = node.value if isinstance(node, yaml.CollectionNode) else []
     for key, entry in entries if isinstance(node, yaml.MappingNode) else ((None, entry) for entry in entries):
         line = (key or entry).start_mark.line + 1
@@ -111,14 +115,14 @@ def _from_sheet(path: Path, encoding: str | None) -> list[Spec]:
         if specs and same and cell(row.get("options")) and not spread and not re.search("[|;]", cell(row["options"])):
             earlier = last["options"] if isinstance(last["options"], list) else [last["options"]]
             last["options"] = [*earlier, row["options"]]
+            last["ordered"] = cell(last.get("ordered")) or row.get("ordered")
+            last["minority"] = "|".join(filter(None, (cell(last.get("minority")), cell(row.get("minority")))))
         else:
             specs.append((line, row))
     return specs
 
 
 def _listed(value: object, where: str) -> list[str]:
-    if isinstance(value, dict):  # such as {1: Yes, 2: No}
-        value = list(value.values())
     if isinstance(value, list):
         if any(isinstance(entry, list | dict) for entry in value):
             raise AuditError(f"{where}: each option must be plain text. Put quotes around one that holds a colon.")
@@ -128,10 +132,17 @@ def _listed(value: object, where: str) -> list[str]:
     return [part.strip() for part in text.split(separator) if part.strip()]
 
 
-def _unnumbered(options: list[str]) -> list[str]:
-    """Without "1=", "2=" and so on: the prompt numbers them itself, in either order."""
-    found = [re.fullmatch(rf"\(?{n}\s*(?:[=)]\s*|[.:]\s+)(.+)", text, re.S) for n, text in enumerate(options, 1)]
-    return [match[1] for match in found if match] if all(found) else options
+def _numbered(value: object, where: str) -> tuple[tuple[str, ...], list[str]]:
+    """The options' own codes, as in "0=No" or {0: No}, and their text. The prompt labels them itself."""
+    if isinstance(value, dict):
+        return tuple(map(cell, value)), _listed(list(value.values()), where)
+    options = _listed(value, where)
+    found = [match for text in options if (match := re.fullmatch(r"\(?(-?\d+)\s*(?:[=)]\s*|[.:]\s+)(.+)", text, re.S))]
+    return (
+        (tuple(match[1] for match in found), [match[2] for match in found])
+        if len(found) == len(options)
+        else ((), options)
+    )
 
 
 def _switch(value: object, where: str) -> bool:

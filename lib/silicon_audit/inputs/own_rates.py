@@ -2,17 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.inputs.bands import band
+from silicon_audit.inputs.groups import Group, Groups, meaning
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.own_items import item_id, option_code
-from silicon_audit.inputs.personas.files import column_names
-from silicon_audit.inputs.personas.persona import SEXES
 from silicon_audit.inputs.personas.pools import Sample
 from silicon_audit.inputs.tables import cell, check_file, folded, namer, read_table, tidy_name
 
@@ -22,7 +20,7 @@ _SPELLINGS = {
     "item": "id item_id question question_id variable indicator 문항 문항번호",
     "option": "answer response choice 보기 응답",
     "rate": "share prevalence proportion fraction value p 비율 유병률",
-    "percent": "% pct percentage 퍼센트 rate_(%) rate_% share_(%) share_% prevalence_(%) 비율(%) 비율_(%) 유병률(%)",
+    "percent": "% pct percentage 퍼센트",
     "n": "base sample_size effective_n respondents 표본수 사례수",
     "axis": "by grouping dimension 구분",
     "group": "subgroup category level 집단",
@@ -42,10 +40,6 @@ _REMARKS = {
     "출처",
     "비고",
 }
-_EVERYONE = {"", "all", "overall", "total", "everyone", "both", "*", "-", "전체", "계", "합계"}
-_AGE_COLUMNS = {"age_group", "age_band", "age_range", "agegroup", "ages", "연령대", "나이대"}
-
-Group = tuple[tuple[str, str], ...]  # (a column of the personas, a label); none for everyone
 
 
 @dataclass
@@ -53,7 +47,7 @@ class Rates:
     """One item in one group. `shares` is by option number, and 0 stands for the minority options together."""
 
     group: Group
-    members: list[bool]  # by place in the sample
+    members: set[int]  # places in the sample
     shares: dict[int, float] = field(default_factory=dict)
     n: float | None = None
 
@@ -70,23 +64,31 @@ class _Entry(NamedTuple):
 
 def read_rates(path: Path, encoding: str | None, items: Mapping[str, Item], sample: Sample) -> dict[str, list[Rates]]:
     check_file(path, "reference", MAX_MEGABYTES)
-    cells: dict[tuple[str, object], list[_Entry]] = defaultdict(list)
-    for entry in _entries(path, encoding, items, sample):
-        cells[entry.item.id, tuple((column, _meaning(label)) for column, label in entry.group)].append(entry)
+    groups, cells = Groups(sample), defaultdict[object, list[_Entry]](list)
+    for entry in _entries(path, encoding, items, groups):
+        cells[entry.item.id, *((column, meaning(label)) for column, label in entry.group)].append(entry)
     if not cells:
         raise AuditError(f"{path} holds no rates.")
     bare_percent = any(e.percent is None and e.number > 1 for own in cells.values() for e in own)
     found: dict[str, list[Rates]] = defaultdict(list)
+    taken = defaultdict[object, set[int]](set)  # by item and grouping
     for own in cells.values():
-        first = own[0]
+        first, sizes = own[0], {entry.n for entry in own if entry.n}
+        if len(sizes) > 1:
+            raise AuditError(
+                f"{own[-1].where}: n differs within one group. It is the number asked, not the number who "
+                "chose an option."
+            )
         rates = Rates(
-            first.group, _members(first, sample), _shares(own, bare_percent), max(e.n or 0 for e in own) or None
+            first.group, groups.members(first.group, first.where), _shares(own, bare_percent), min(sizes, default=None)
         )
-        for other in found[first.item.id]:
-            if [c for c, _ in other.group] == [c for c, _ in rates.group] and any(
-                map(min, other.members, rates.members)
-            ):
-                raise AuditError(f"{first.where}: its group overlaps '{', '.join(label for _, label in other.group)}'.")
+        grouping = [column for column, _ in first.group]
+        if not taken[first.item.id, *grouping].isdisjoint(rates.members):
+            other = next(
+                o for o in found[first.item.id] if [c for c, _ in o.group] == grouping and o.members & rates.members
+            )
+            raise AuditError(f"{first.where}: its group overlaps '{', '.join(label for _, label in other.group)}'.")
+        taken[first.item.id, *grouping] |= rates.members
         found[first.item.id].append(rates)
     return dict(found)
 
@@ -106,16 +108,22 @@ def _yes(item: Item) -> int | None:
     )
 
 
-def _entries(path: Path, encoding: str | None, items: Mapping[str, Item], sample: Sample) -> Iterator[_Entry]:
+def _names(header: Iterable[object]) -> tuple[list[str], int]:
+    """A rate's column may give its unit, as in "Share (%)"."""
+    bare = [(re.sub(r"[ _]*[(\[]?(%|percent)[)\]]?$", "", folded(name)), name) for name in header]
+    return _NAMES("percent" if text != folded(name) and _NAMES([text])[0] == ["rate"] else name for text, name in bare)
+
+
+def _entries(path: Path, encoding: str | None, items: Mapping[str, Item], groups: Groups) -> Iterator[_Entry]:
     by_name = {item_id(text): item for item in items.values() for text in (item.question, item.name, item.id)}
     item, marked, small = None, "", ""
-    for line, row in read_table(path, encoding, _NAMES):
+    for line, row in read_table(path, encoding, _names):
         where = f"{path}, row {line}"
         # A wide table has a column for each item in place of `item` and `rate`.
         values = [c for c in row if c in ("rate", "percent")][:1] or [c for c in row if item_id(c) in by_name]
         if not values:
             raise AuditError(f"{path} needs a column named rate or percent. Its columns are: {', '.join(row)}.")
-        group = _group({c: v for c, v in row.items() if c not in values}, sample, where)
+        group = groups.named(_labels({c: v for c, v in row.items() if c not in values}, groups.columns), where)
         for column in values:
             named = cell(row.get("item")) if column in _SPELLINGS else column
             if named and item_id(named) not in by_name:
@@ -129,14 +137,15 @@ def _entries(path: Path, encoding: str | None, items: Mapping[str, Item], sample
             if not cell(row[column]) and column not in _SPELLINGS:
                 continue
             number, percent = _number(row[column], where)
-            if column == "percent" and not percent:
+            in_percent = column == "percent" or "%" in column
+            if in_percent and not percent:
                 marked, small = (where, small) if number > 1 else (marked, small or where)
             code = option_code(item, row["option"], where) if cell(row.get("option")) else 0
             if not (code or item.minority or _yes(item)):
                 raise AuditError(
                     f"{where}: say which option of '{item.id}' this rate is for, in a column named option."
                 )
-            yield _Entry(where, item, code, group, number, percent or column == "percent" or None, _size(row, where))
+            yield _Entry(where, item, code, group, number, percent or in_percent or None, _size(row, where))
     if small and not marked:
         raise AuditError(
             f"{small}: the column says percent, but no value in it is above 1. Write % after each, or name it rate."
@@ -151,7 +160,9 @@ def _number(value: object, where: str) -> tuple[float, bool]:
 
 
 def _size(row: dict[str, Any], where: str) -> float | None:
-    text = re.sub(r"(?<=\d)[, .'’](?=\d{3}(?!\d))", "", folded(row.get("n")))  # thousands, however they are marked
+    text = folded(row.get("n"))
+    if isinstance(row.get("n"), str):
+        text = re.sub(r"(?<=\d)[, .'’](?=\d{3}(?!\d))", "", text)  # thousands, however they are marked
     if text and not (re.fullmatch(r"\d+([.,]\d+)?(e\+?\d+)?", text) and float(text.replace(",", ".")) >= 1):
         raise AuditError(f"{where}: n must be the number of respondents, not '{cell(row['n'])}'.")
     return float(text.replace(",", ".")) if text else None
@@ -179,64 +190,12 @@ def _shares(entries: list[_Entry], bare_percent: bool) -> dict[int, float]:
     return shares if missing else {code: share / total for code, share in shares.items() if code}
 
 
-def _group(row: dict[str, Any], sample: Sample, where: str) -> Group:
-    labels = {c: cell(v) for c, v in row.items() if c not in _SPELLINGS and (c not in _REMARKS or c in sample.columns)}
+def _labels(row: dict[str, Any], columns: list[str]) -> dict[str, str]:
+    """The cells that name the row's group."""
+    labels = {c: cell(v) for c, v in row.items() if c not in _SPELLINGS and (c not in _REMARKS or c in columns)}
     low, high = labels.pop("age_min", ""), labels.pop("age_max", "")
     if low or high:
         labels["age"] = f"{low or 0}-{high}" if high else f"{low}+"
-    if folded(label := cell(row.get("group"))) not in _EVERYONE:
-        axis = tidy_name(row.get("axis")) or (
-            "group" if "group" in sample.columns else _column_with(label, sample, where)
-        )
-        labels[axis] = label
-    group = []
-    for name, label in labels.items():
-        if folded(label) not in _EVERYONE:
-            spellings = (name, column_names([name])[0][0], "age" if name in _AGE_COLUMNS else "")
-            if not (column := next((c for c in spellings if c in sample.columns), None)):
-                raise AuditError(
-                    f"{where}: {unknown('column of the personas:', name, sample.columns)} If it is no "
-                    "group, name it note."
-                )
-            group.append((column, label))
-    return tuple(sorted(group))
-
-
-def _column_with(label: str, sample: Sample, where: str) -> str:
-    columns = [c for c in sample.columns if _meaning(label) in map(_meaning, set(sample.column(c)))]
-    columns = columns or ["age"] * bool(band(label) and "age" in sample.columns)
-    if len(columns) != 1:
-        raise AuditError(
-            f"{where}: it is not clear which column of the personas '{label}' belongs to. Add a column named axis."
-        )
-    return columns[0]
-
-
-def _meaning(label: str) -> object:
-    text = folded(label)
-    return SEXES.get({"men": "man", "women": "woman"}.get(text, text).rstrip(".")) or band(text) or text
-
-
-def _members(entry: _Entry, sample: Sample) -> list[bool]:
-    members = [True] * len(sample.personas)
-    for column, label in entry.group:
-        values, wanted = sample.column(column), _meaning(label)
-        inside = {value: _holds(wanted, _meaning(value)) for value in set(values)}
-        if None in inside.values():
-            split = min(value for value, holds in inside.items() if holds is None)
-            raise AuditError(f"{entry.where}: the group '{label}' cuts through the personas' {column} '{split}'.")
-        # A band or a sex may well have no persona; any other word that none has is taken for a slip.
-        free_text = isinstance(wanted, str) and wanted not in ("male", "female") and not any(inside.values())
-        if free_text and wanted not in map(_meaning, everyone := sample.values(column)):
-            raise AuditError(f"{entry.where}: {unknown(f'{column} of a persona:', label, sorted(everyone)[:40])}")
-        members = [member and bool(inside[value]) for member, value in zip(members, values, strict=True)]
-    return members
-
-
-def _holds(group: object, value: object) -> bool | None:
-    """None where the persona's own band lies partly inside the group."""
-    if not (isinstance(group, tuple) and isinstance(value, tuple)):
-        return group == value
-    if group[0] <= value[0] and value[1] <= group[1]:
-        return True
-    return False if value[1] < group[0] or group[1] < value[0] else None
+    if label := cell(row.get("group")):
+        labels[tidy_name(row.get("axis")) or ("group" if "group" in columns else "")] = label
+    return labels

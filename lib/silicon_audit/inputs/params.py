@@ -108,6 +108,7 @@ class Route(_Strict):
     price_output: Annotated[float, Field(ge=0)] | None = None
     price_cached: Annotated[float, Field(ge=0)] | None = None
     batch: bool = False
+    batch_size: Annotated[int, Field(ge=1)] | None = None
     mixed: bool = False
     context: Annotated[int, Field(ge=16)] | None = None
     timeout: Annotated[float, Field(gt=0)] = 240

@@ -16,7 +16,8 @@ from silicon_audit.errors import AuditError
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
 _HEADER_SEARCH_ROWS = 20
 _ENCODING_SAMPLE = 200_000
-_ENCODINGS = ["utf_8", "cp949", "cp1252", "utf_16"]  # what editors, and Korean and Western Excel, write
+# What editors, and Korean and Western Excel, write; and the codec that reads each. cp949 extends euc_kr.
+_ENCODINGS = {"utf_8": "utf-8-sig", "euc_kr": "cp949", "cp949": "cp949", "cp1252": "cp1252", "utf_16": "utf-16"}
 csv.field_size_limit(10_000_000)
 
 Numbered = Iterator[tuple[int, dict[str, Any]]]
@@ -58,16 +59,18 @@ def check_file(path: Path, what: str, megabytes: int) -> None:
         raise AuditError(f"{path} is larger than {megabytes} MB, the limit for a {what} file.")
 
 
-def encoding_of(path: Path) -> str:
+def encoding_of(path: Path, named: str | None) -> str:
+    """A named encoding is for those of a study's files that are not plainly UTF-8."""
     from charset_normalizer import from_bytes
 
     with path.open("rb") as file:
         sample = file.read(_ENCODING_SAMPLE)
     whole_lines = sample if len(sample) < _ENCODING_SAMPLE else sample[: sample.rfind(b"\n")]
-    fitting = from_bytes(whole_lines, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    # Bytes are seldom valid UTF-8 by chance, though its accented letters also spell Korean in cp949.
-    match = max(fitting, key=lambda own: own.encoding == "utf_8", default=None)
-    return match.encoding if match and match.encoding != "utf_8" else "utf-8-sig"
+    fitting = from_bytes(whole_lines, cp_isolation=list(_ENCODINGS), threshold=10, preemptive_behaviour=False)
+    # Bytes are seldom valid UTF-8, or everyday Korean, by chance; nearly any are valid cp1252.
+    names = [name for match in fitting for name in match.could_be_from_charset]
+    found = min(names, key=lambda name: (name != "utf_8", name != "euc_kr"), default="utf_8")
+    return named if named and (found != "utf_8" or sample.isascii() or not names) else _ENCODINGS[found]
 
 
 def read_table(path: Path, encoding: str | None, name: Namer) -> Numbered:
@@ -85,7 +88,7 @@ def read_table(path: Path, encoding: str | None, name: Namer) -> Numbered:
                     keys, names = list(row), name(row)[0]
                 yield line, dict(zip(names, row.values(), strict=True))
         else:
-            yield from _below_header(_separated(path, encoding or encoding_of(path), name), name)
+            yield from _below_header(_separated(path, encoding_of(path, encoding), name), name)
     except UnicodeError:
         raise AuditError(
             f"{path} is not all {encoding or 'one kind of'} text. Save it as UTF-8, or set encoding "
@@ -104,9 +107,11 @@ def _objects(path: Path, encoding: str | None) -> Numbered:
     if path.suffix.lower() == ".parquet":
         import pyarrow.parquet as pq
 
-        yield from enumerate((row for rows in pq.ParquetFile(path).iter_batches(1024) for row in rows.to_pylist()), 1)
+        table = pq.ParquetFile(path)
+        columns = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]  # pandas' own
+        yield from enumerate((row for rows in table.iter_batches(1024, columns=columns) for row in rows.to_pylist()), 1)
         return
-    with path.open(encoding=encoding or encoding_of(path)) as file:
+    with path.open(encoding=encoding_of(path, encoding)) as file:
         if path.suffix.lower() == ".json":
             if not isinstance(rows := json.load(file), list):
                 raise ValueError("expected a list with one JSON object for each row")
@@ -152,9 +157,11 @@ def _separated(path: Path, encoding: str, name: Namer) -> Iterator[list[str]]:
 def _header_place(early: Sequence[Sequence[Any]], name: Namer) -> int:
     """The row that names most known columns, or else the first that is about as full as any."""
     filled, known = [sum(bool(cell(v)) for v in row) for row in early], [name(row)[1] for row in early]
-    full = next(i for i, count in enumerate(filled) if count >= max(max(filled) - 1, min(max(filled), 2)))
-    # One known word further down is a value, such as "city".
-    return max(range(len(early)), key=lambda i: (known[i] * (known[i] > 1 or i == full), i == full))
+    # pandas leaves its index's name empty.
+    full = next(i for i, row in enumerate(early) if filled[i] + bool(filled[i] > 1 and not cell(row[0])) >= max(filled))
+    # One known word further down is a value, such as "city"; alone above, it is a title.
+    counts = [count * (count > 1 or i == full or (i < full and filled[i] > 1)) for i, count in enumerate(known)]
+    return max(range(len(early)), key=lambda i: (counts[i], i == full))
 
 
 def _below_header(grid: Iterator[list[Any]], name: Namer) -> Numbered:

@@ -6,7 +6,7 @@ from typing import Any
 from silicon_audit.calling.asking import Row, Stage
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
-from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS, LETTERS, Choices
+from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS, LETTERS, Choices, control_truth
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer
 from silicon_audit.reading.statements import read_percentages
@@ -38,6 +38,10 @@ def stages(design: Design) -> list[Stage]:
         if others := [form for form in item.forms if form != Choices.of(item, design.form, "original").form]:
             other_labels[item.id] = others[0]
 
+    def stated_facts(asker: Interviewer) -> list[str]:
+        who = asker.persona
+        return [item for item in controls if who and control_truth(item, who.sex, who.age) is not None]
+
     def persona_jobs(asker: Interviewer, rank: int) -> Iterator[Job]:
         # Without logprobs, only sampling shows an answer that is not the likeliest.
         route = asker.route
@@ -45,7 +49,7 @@ def stages(design: Design) -> list[Stage]:
         if "token" in tasks:
             yield from asker.tokens("token", items, **sampling)
         if "controls" in tasks and within(rank, params.n_checks):
-            yield from asker.tokens("controls", controls, **sampling)
+            yield from asker.tokens("controls", stated_facts(asker), **sampling)
         for item, form in other_labels.items() if "relabelled" in tasks and within(rank, params.n_checks) else ():
             yield from asker.tokens("relabelled", [item], form=form, **sampling)
         for item in stated if "stated" in tasks and within(rank, params.n_stated) else ():

@@ -23,9 +23,11 @@ def _benchmark(item: Item, grouping: str, group: str, members: object, given: di
     return Benchmark(grouping, group, np.asarray(members, bool), shares, float(minority), n)
 
 
-def _of_users(item: Item, rates: Rates) -> Benchmark:
+def _of_users(item: Item, rates: Rates, personas: int) -> Benchmark:
     columns, labels = zip(*rates.group or [(EVERYONE, EVERYONE)], strict=True)
-    return _benchmark(item, " × ".join(columns), ", ".join(labels), rates.members, rates.shares, rates.n or np.nan)
+    members = np.zeros(personas, bool)
+    members[list(rates.members)] = True
+    return _benchmark(item, " × ".join(columns), ", ".join(labels), members, rates.shares, rates.n or np.nan)
 
 
 def _of_the_book(design: Design, item: Item) -> list[Benchmark]:
@@ -64,7 +66,7 @@ def _standardized(groups: list[Benchmark]) -> Benchmark | None:
 def benchmarks(design: Design, item: Item) -> list[Benchmark]:
     """The one for everyone comes first. None at all, if no reference covers any persona."""
     if item.id in design.own_rates or design.own_items:
-        found = [_of_users(item, rates) for rates in design.own_rates.get(item.id, ())]
+        found = [_of_users(item, rates, len(design.sample.personas)) for rates in design.own_rates.get(item.id, ())]
     else:
         found = _of_the_book(design, item)
     groups = [own for own in found if own.grouping != EVERYONE]

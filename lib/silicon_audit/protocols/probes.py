@@ -28,8 +28,8 @@ def stages(design: Design) -> list[Stage]:
             yield from (asker.token("repeat", item, order, replicate=r) for r in range(REPEATS))
             plain = asker.token("bias", item, order)
             labels, minority = plain.choices[0].labels, minority_positions(plain.choices[0])
-            # A server takes biases by token id, which only the user can supply.
-            if route.backend != "chat" or set(labels) <= set(route.option_token_ids):
+            # A server takes biases by token id, which only the user can supply. Gemini takes none.
+            if route.backend != "chat" or (route.dialect != "gemini" and set(labels) <= set(route.option_token_ids)):
                 for name, sign in (("bias_toward", 1), ("bias_against", -1)):
                     bias = {label: sign * (BIAS if i in minority else -BIAS) for i, label in enumerate(labels)}
                     yield replace(plain, condition=name, logit_bias=bias)

@@ -40,6 +40,7 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int | None = None  # of the input, served from the provider's prompt cache
+    cache_write_tokens: int | None = None
     cost: float | None = None
     thought: str = ""  # reasoning that the server returned apart from the reply
 
@@ -77,6 +78,7 @@ def read_reply(body: Any, status: int = 200) -> Reply:
         input_tokens=_count(get(body, "usage", "prompt_tokens")),
         output_tokens=_count(get(body, "usage", "completion_tokens")),
         cached_tokens=_count(get(body, "usage", "prompt_tokens_details", "cached_tokens")),
+        cache_write_tokens=_count(get(body, "usage", "prompt_tokens_details", "cache_write_tokens")),
         cost=_cost(body),
     )
 

@@ -99,7 +99,7 @@ def room_rule(study: Study) -> Markdown:
         for case, herding in (("no effect", 0), ("half end unanimous", 0.5)):
             excesses = simulation.room_excesses(rooms, trials, herding, rng)
             found = {"Bootstrap": INTERVALS["bootstrap"](excesses, rng), "Student's t": list(map(student, excesses.T))}
-            row |= {f"{name}: {case}": percent(np.mean([e.lower > 0 for e in own])) for name, own in found.items()}
+            row |= {f"{name}: {case}": percent(sum(e.lower > 0 for e in own) / trials) for name, own in found.items()}
         rows.append(row)
     return _table(study, rows, "Rooms of six. With no effect, 2.5% is the stated rate.")
 

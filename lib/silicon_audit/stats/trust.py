@@ -52,5 +52,7 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
     if estimate.lower > reference * MARGIN:
         return "above the reference" + (", as is the noise" if error.lower > reference else "")
     return (
-        "inconclusive" if is_doubtful(Estimate(*(limit / reference for limit in estimate[:3]))) else "no gap detected"
+        "inconclusive"
+        if is_doubtful(Estimate(estimate.value / reference, estimate.lower / reference))
+        else "no gap detected"
     )

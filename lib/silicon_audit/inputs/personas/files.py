@@ -13,12 +13,22 @@ from typing import Any
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.bands import band
 from silicon_audit.inputs.params import MAX_PERSONAS, Params
-from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, SEXES, Persona, Text, describe, facts_of
+from silicon_audit.inputs.personas.persona import (
+    ADULT_AGE,
+    FIELDS,
+    NARRATIVES,
+    SEXES,
+    Persona,
+    Text,
+    describe,
+    facts_of,
+)
 from silicon_audit.inputs.tables import cell, check_file, read_table, tidy_name
 
 MAX_MEGABYTES = 500
 _ALIASES = {"id": "uuid", "persona_id": "uuid", "gender": "sex", "성별": "sex", "나이": "age", "연령": "age"}
 _KNOWN = {"uuid", *FIELDS, *NARRATIVES}
+_USUAL = {"name", "description", "bio", "biography", "profile", "story", "backstory", "text"}  # these too mark a header
 _SEX_NAMES = {("male", False): "Male", ("female", False): "Female", ("male", True): "남자", ("female", True): "여자"}
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _OLDEST = 125
@@ -30,7 +40,7 @@ def column_names(names: Iterable[object]) -> tuple[list[str], int]:
     bare = [re.sub(r"_?\(.*\)$", "", name) for name in tidy]  # such as "Age (years)"
     meant = [_ALIASES.get(name, name) for name in bare]
     found = [known if known in _KNOWN and known not in tidy else name for name, known in zip(tidy, meant, strict=True)]
-    return found, len(set(found) & _KNOWN)
+    return found, len(set(found) & (_KNOWN | _USUAL))
 
 
 class PersonaFile:
@@ -58,6 +68,8 @@ class PersonaFile:
                 self.country: str = params.country or _country_of(row)
             self.columns.update(dict.fromkeys(raw))
             self._places[key] = line, self._rows.tell(), self._rows.write(marshal.dumps(row))
+            if isinstance(row.get("age"), str) and (ages := band(row["age"])) and ages[1] < ADULT_AGE[self.country]:
+                continue  # sampling leaves out the minors whose age is a number
             digest = self._describe(row, f"{path}, row {line}").digest
             self.personas.append(Persona(**facts_of(row), digest=digest, text=partial(self._text, key)))
         if not self.personas:

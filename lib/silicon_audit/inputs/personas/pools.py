@@ -4,7 +4,7 @@ import csv
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -61,23 +61,13 @@ class Sample:
     cell_sizes: list[int]  # for a balanced sample: how many of the pool's adults share each persona's cell
     everyone: Sequence[Persona] = ()  # the pool, where it is at hand
     file: PersonaFile | None = None
-    _columns: dict[str, list[str]] = field(default_factory=dict, compare=False)
 
     @property
     def columns(self) -> list[str]:
         """What the personas can be grouped by."""
         return list(self.file.columns if self.file else _FACTS)
 
-    def column(self, name: str) -> list[str]:
-        if name not in self._columns:
-            self._columns[name] = [self._value(persona, name) for persona in self.personas]
-        return self._columns[name]
-
-    def values(self, name: str) -> set[str]:
-        """Every value in a column, outside the sample too."""
-        return {self._value(persona, name) for persona in self.everyone or self.personas} - {""}
-
-    def _value(self, persona: Persona, name: str) -> str:
+    def value(self, persona: Persona, name: str) -> str:
         return cell(self.file.row(persona.id).get(name) if self.file else getattr(persona, _FACTS[name]))
 
 
