@@ -35,6 +35,7 @@ class Scored(NamedTuple):
     repairs: dict[str, Repair]
     truths: Array
     held_out: list[str]
+    blind: dict[str, Repair]  # the same repairs, of a model that gives every answer a probability of one half
     known: dict[str, Repair]
 
 
@@ -57,20 +58,26 @@ def _personas(study: Study, rows: pd.DataFrame, item: str) -> pd.DataFrame:
     ).dropna(subset=["rate", "both_orders"])
 
 
+def _blind(data: pd.DataFrame) -> pd.DataFrame:
+    return data.assign(**dict.fromkeys(("one_order", "both_orders", "sampled", "told_yes", "told_no"), 0.5))
+
+
 @cache
 def scored(study: Study, model: str) -> dict[str, Scored]:
     rows, seed, found = select(study.readings, model=model), study.params.seed, {}
     item = study.design.primary_items[0]
     data, source = _personas(study, rows, item), reference(study.design.sample.country, item)
     if source and len(data) >= _FEWEST_PERSONAS and data["group"].nunique() > 1:
-        known = repair.compare(repair.by_group(data, known=True), len(data), seed, 0)[0]
+        held_out, others = repair.by_group(data), (repair.by_group(_blind(data)), repair.by_group(data, known=True))
         bands = [source.age_bands[group] for group in np.unique(data["group"])]
-        found["age groups"] = Scored(*repair.compare(repair.by_group(data), len(data), seed), bands, known)
+        blind, known = (repair.compare(other, len(data), seed, 0)[0] for other in others)
+        found["age groups"] = Scored(*repair.compare(held_out, len(data), seed), bands, blind, known)
     items = {key: own for key in common.items_of(study) if len(own := _personas(study, rows, key))}
     shared = sorted(set.intersection(*(set(own.index) for own in items.values()))) if len(items) > 1 else []
     if len(shared) >= _FEWEST_PERSONAS:
-        estimator = repair.by_item([own.loc[shared] for own in items.values()])
-        found["items"] = Scored(*repair.compare(estimator, len(shared), seed), list(map(common.item_name, items)), {})
+        tables, names = [own.loc[shared] for own in items.values()], list(map(common.item_name, items))
+        blind = repair.compare(repair.by_item(list(map(_blind, tables))), len(shared), seed, 0)[0]
+        found["items"] = Scored(*repair.compare(repair.by_item(tables), len(shared), seed), names, blind, {})
     return found
 
 
@@ -82,6 +89,7 @@ def _errors(study: Study, kind: str) -> Markdown:
             rows += [
                 {"Model": model, "Repair": NAMES[name], "Error, held out": interval(found.error, 100, 1)}
                 | {"Verdict": "the yardstick" if name == NO_MODEL else found.verdict}
+                | {"Error, from a coin": fixed(100 * own.blind[name].error.value, 1)}
                 | ({"Error, rates known": fixed(100 * own.known[name].error.value, 1)} if own.known else {})
                 for name, found in own.repairs.items()
             ]
@@ -153,5 +161,6 @@ def verdicts(study: Study) -> Markdown:
                 f" The smallest error is {fixed(100 * errors[best], 1)} points ({NAMES[best].lower()}), "
                 f"against {fixed(100 * errors[NO_MODEL], 1)} with no model."
             )
-            lines.append((model, sentence(bold(heading), sizes)))
+            coin = f" The same repair of a coin's toss has an error of {fixed(100 * own.blind[best].error.value, 1)}."
+            lines.append((model, sentence(bold(heading), sizes, coin)))
     return common.findings(study, lines)
