@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -40,4 +41,20 @@ def outside():
 @pytest.fixture
 def server():
     with ChatServer() as running:
+        yield running
+
+
+@pytest.fixture
+def browser():
+    from selenium import webdriver
+
+    firefox, driver = shutil.which("firefox"), shutil.which("geckodriver")
+    if not (firefox and driver):
+        assert not os.environ.get("CONDA_PREFIX"), "environment.yml should have installed Firefox"
+        pytest.skip("needs Firefox and geckodriver, which the conda environment has")
+    options = webdriver.FirefoxOptions()
+    options.add_argument("-headless")
+    options.binary_location = os.path.realpath(firefox)
+    options.set_preference("network.dns.disabled", True)  # the page must work offline
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as running:
         yield running

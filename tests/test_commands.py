@@ -207,14 +207,6 @@ def test_the_wheel_renders_a_chapter_in_which_a_models_text_stays_text(server, t
     assert not re.search(r"""(src|<link[^>]*href)=["']?(https?:)?//""", page)
 
 
-def test_the_rendered_site_loads_nothing_from_outside():
-    pages = [*(ROOT / "_book").rglob("*.html"), *(ROOT / "_book").rglob("*.css")]
-    if not pages:
-        pytest.skip("needs the site that `make book` renders")
-    outside = r"""(\bsrc=|<link[^>]*href=|url\(|@import\s*)["']?(https?:)?//"""
-    assert [page.name for page in pages if re.search(outside, page.read_text("utf-8"))] == []
-
-
 def test_a_shard_holds_a_studys_records_and_no_prompt(tmp_path):
     assert run(f"run result-4 {SIMULATED}") == 0
     study = Study("result-4", model="simulated", personas="example", n=3)

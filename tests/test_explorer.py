@@ -1,10 +1,5 @@
 """The explorer in a real browser, on a rendered chapter whose transcript holds HTML and Korean."""
 
-import os
-import shutil
-
-import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from chat_server import completion
@@ -12,20 +7,6 @@ from forum import forum
 from silicon_audit.cli import main
 
 FLOURISH = '</script><img src=x onerror="window.ran=1"> <b>반대합니다</b> {{< env HOME >}} `$x$`'
-
-
-@pytest.fixture
-def browser():
-    firefox, driver = shutil.which("firefox"), shutil.which("geckodriver")
-    if not (firefox and driver):
-        assert not os.environ.get("CONDA_PREFIX"), "environment.yml should have installed Firefox"
-        pytest.skip("needs Firefox and geckodriver, which the conda environment has")
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.binary_location = os.path.realpath(firefox)
-    options.set_preference("network.dns.disabled", True)  # the page must work offline
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as running:
-        yield running
 
 
 def test_the_explorer_by_keyboard(server, browser, tmp_path):
