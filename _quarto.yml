@@ -49,4 +49,4 @@ metadata-files: [theme/format.yml]
 format:
   html: default
   typst:
-    toc-depth: 2
+    toc-depth: 1

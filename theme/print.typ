@@ -8,6 +8,9 @@
 #let source(body) = text(size: 8.5pt, fill: rgb("#555555"), body)
 #let verbatim(body) = text(font: ("DejaVu Sans Mono", "NanumGothic"), size: 0.8em, body)
 #show pagebreak.where(to: "odd"): pagebreak(weak: true)  // no blank pages between chapters
+#state("outline-small-depth-state").update(1)  // a part's page lists its chapters, without their sections
+#show raw.where(block: true): set par(justify: false)
+#show raw.where(block: true): set text(size: 7.5pt)
 #set par(first-line-indent: 0pt, spacing: 1em)
 #show table: set text(size: 8.5pt, hyphenate: false)
 #show table: set par(justify: false, first-line-indent: 0pt)
@@ -15,3 +18,5 @@
 #set table(inset: (x: 4pt, y: 3.5pt), stroke: (_, y) => (bottom: 0.3pt + luma(210)))
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.caption.where(kind: "quarto-float-tbl"): it => block(sticky: true, it)
+// A short table stays on one page.
+#show table: it => layout(page => block(breakable: measure(it, width: page.width).height > 7cm, it))

@@ -32,7 +32,7 @@
     },
   };
   const add = (parent, tag, properties = {}) => parent.appendChild(Object.assign(document.createElement(tag), properties));
-  for (const box of document.querySelectorAll(".slider:empty")) {
+  for (const box of document.querySelectorAll(".slider:not(:has(*))")) {
     const widget = widgets[box.dataset.name], rows = JSON.parse(box.dataset.rows);
     add(add(box, "p", { textContent: `${widget.title} ` }), "span", { className: "evidence simulated", textContent: "Simulated" });
     const controls = widget.sliders.map(([name, min, max, step, value, format]) => {

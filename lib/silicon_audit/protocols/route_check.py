@@ -12,6 +12,7 @@ from silicon_audit.inputs.instruments import LETTERS
 from silicon_audit.inputs.params import Route
 from silicon_audit.protocols.design import Design
 from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer, ask_all
+from silicon_audit.reading.labels import in_words
 from silicon_audit.reading.reply import UNANSWERED
 
 INPUTS, TRIED_INPUTS, REPEATED_INPUTS = 10, 5, 2
@@ -85,7 +86,7 @@ class Trial:
         findings = [await self.context(ask)] if route.backend == "chat" else []
         rows = await ask_all(self.jobs(INPUTS), ask)
         answers = sum(row["answer"] is not None for row in rows)
-        seen = ", ".join(f"{n} {status.replace('_', ' ')}" for status, n in Counter(r["status"] for r in rows).items())
+        seen = ", ".join(f"{n} {in_words(status)}" for status, n in Counter(r["status"] for r in rows).items())
         findings.append(Finding("It answers with an option", 2 * answers >= INPUTS, f"{answers} of {INPUTS} ({seen})"))
         checks = (
             instrument.record_checks(pd.DataFrame(rows).astype({"option_mass": float})) if route.top_logprobs else {}
@@ -121,7 +122,7 @@ class Trial:
                 "temperature": "Leave it out (-p token_temperature null -p temperature null).",
             }
             hint = next((text for word, text in hints.items() if word in error.casefold()), "")
-            return f"The calls failed ({status.replace('_', ' ')}). {error} {hint}".strip()
+            return f"The calls failed ({in_words(status)}). {error} {hint}".strip()
         if any(row["reasoned"] for row in rows):
             return "The model reasons before it answers: set -p reasoning off, or low where it cannot be turned off."
         cap = NUMERIC_CAP if self.jobs(1)[0].max_tokens == 1 else 1

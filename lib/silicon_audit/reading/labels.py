@@ -79,3 +79,7 @@ def find_answer(text: str, labels: tuple[str, ...], strict: bool, truncated: boo
     # "I cannot choose between 1 and 2" and "No comment" hold a label, but do not answer with it.
     refusals = (refusal for pattern in (_DONT_KNOW, _REFUSAL) if (refusal := pattern.search(text)))
     return None if any(r.start() <= start and r[0] != word for r in refusals) else (named[0], start)
+
+
+def in_words(status: str) -> str:
+    return status.replace("dont_", "don't ").replace("_", " ")

@@ -8,6 +8,7 @@ import pandas as pd
 from IPython.display import Markdown
 
 from silicon_audit.inputs.instruments import BIRTH_MONTHS, CONTROLS, instrument_file
+from silicon_audit.reading.labels import in_words
 from silicon_audit.references import published
 from silicon_audit.report.text import (
     Markup,
@@ -194,7 +195,7 @@ def generated_by_order(tokens: pd.DataFrame) -> str:
 
 def commonest_failure(rows: pd.DataFrame) -> str:
     failed = rows["status"][rows["status"] != "ok"]
-    return str(failed.mode().iloc[0]).replace("_", " ") if len(failed) else "not asked"
+    return in_words(str(failed.mode().iloc[0])) if len(failed) else "not asked"
 
 
 @cache
@@ -233,7 +234,7 @@ def missingness(study: Study) -> Markdown:
         for task, readings in own.groupby("task", sort=False):
             failed = readings["status"][readings["status"] != "ok"].value_counts()
             if len(failed):
-                reasons = "; ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in failed.items())
+                reasons = "; ".join(f"{count:,} {in_words(status)}" for status, count in failed.items())
                 rows.append(
                     {
                         "Model": model,

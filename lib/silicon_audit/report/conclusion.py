@@ -16,6 +16,7 @@ from silicon_audit.report import (
 )
 from silicon_audit.report.text import (
     Markup,
+    bold,
     evidence,
     fixed,
     grid,
@@ -133,7 +134,8 @@ def _review() -> Iterator[Line]:
 def comparison() -> Markdown:
     studies = {"The note": _note(), "Deliberation": _deliberation(), "Yang et al.": _review()}
     rows = [
-        {"Study": name if not index else "", "Question": question, "Reported": reported, "Here": ours}
+        {"Question": question if index else sentence(bold(f"{name}."), " ", question)}
+        | {"Reported": reported, "Here": ours}
         for name, lines in studies.items()
         for index, (question, reported, ours) in enumerate(lines)
     ]

@@ -68,10 +68,10 @@ def figure(study: Study) -> Figure:
     picture, axes = style.panels(len(study.params.routes), 1, 2.7, sharex=True)
     tasks = [task for task in TASKS if task != CONTROL]
     for (panel,), (model, _) in zip(axes, common.models(study), strict=True):
-        panel.axvline(0, color="black", linewidth=1, label=NAMES[CONTROL])
+        panel.axvline(0, color="black", linewidth=1, label="The same role-play with no attribute")
         for place, task in enumerate(tasks):
             shifts = 100 * select(effects(study, model), task=task)["shift"].astype(float)
-            names = "With a demographic attribute", "Without one"
+            names = "Demographic personas", "Controls"
             index = int(task in (*PLACEBOS, "baseline"))
             heights = place + (np.arange(len(shifts)) % 5 - 2) * 0.09 * (len(shifts) > 3)
             panel.plot(

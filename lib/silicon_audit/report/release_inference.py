@@ -1,9 +1,12 @@
 """Yang et al.'s significance claims, regenerated, and the review's figures beside ours."""
 
+import re
+
 import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
+from silicon_audit.inputs.instruments import instrument_file
 from silicon_audit.references import published
 from silicon_audit.release.gold import ATTRIBUTES
 from silicon_audit.report import style
@@ -68,7 +71,10 @@ def other_tasks(study: Study) -> Markdown:
 
 def figure(study: Study) -> Figure:
     picture, (axes,) = style.panels(1, len(MODELS), 4.0, sharey=True, sharex=True)
-    names = [f"{attribute}: {code}" for attribute, codes in ATTRIBUTES.items() for code in codes]
+    personas = instrument_file("labelling")["personas"]
+    names = [
+        re.sub(r"a person who (is|has)( an?)? ", "", who) for name in ATTRIBUTES for who in personas[name].values()
+    ]
     kinds = ("Significant with Holm", "Only without correction", "Not significant")
     for panel, (model, name) in zip(axes, MODELS.items(), strict=True):
         panel.axvline(0, color=style.GREY, linewidth=0.8)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from silicon_audit.inputs import prompts
 from silicon_audit.inputs.instruments import CONTROLS, Choices
 from silicon_audit.inputs.params import read_file
+from silicon_audit.reading.labels import in_words
 from silicon_audit.references import reference_rate
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name, task_name
@@ -57,7 +58,7 @@ def one_persona(study: Study) -> Markdown:
             ):
                 chose = [] if pd.isna(row.answer) else [f"answer: {options[row.answer]}"]
                 share = [] if pd.isna(row.p_minority) else [f"minority probability: {number(row.p_minority)}"]
-                failed = [] if row.status == "ok" else [row.status.replace("_", " ")]
+                failed = [] if row.status == "ok" else [in_words(row.status)]
                 rows.append(
                     {
                         "Model": model,

@@ -10,6 +10,7 @@ from silicon_audit.inputs.instruments import FIVE_ITEMS
 from silicon_audit.inputs.personas.cells import in_group
 from silicon_audit.inputs.questionnaire import rounds
 from silicon_audit.protocols.dialogue import TASKS
+from silicon_audit.reading.labels import in_words
 from silicon_audit.references import published, reference
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name, task_name
@@ -74,7 +75,7 @@ def one_reply(study: Study) -> Markdown:
             read = (
                 f"a minority probability of {number(row.p_minority)} at the answer's position"
                 if pd.notna(row.p_minority)
-                else f"no probability ({row.status.replace('_', ' ')})"
+                else f"no probability ({in_words(row.status)})"
             )
             blocks.append(sentence(f"The first such reply of {model} is ", quote(row.text), f", and it gives {read}."))
     return (

@@ -9,6 +9,7 @@ from IPython.display import Markdown
 from matplotlib.figure import Figure
 
 from silicon_audit.protocols.questions import CUTS, NUMERIC_CAP
+from silicon_audit.reading.labels import in_words
 from silicon_audit.references import gate_comparison, published
 from silicon_audit.report import common, style
 from silicon_audit.report.text import MISSING, bold, fixed, interval, listing, out_of, per_1000, percent, sentence
@@ -184,9 +185,7 @@ def probes(study: Study) -> Markdown:
         settings = {f"Cap of {cap} token{'s' * (cap > 1)}": select(own, task=f"cap_{cap}") for cap in (1, NUMERIC_CAP)}
         settings |= {f"Temperature {heat}": select(own, task="temperature", temperature=heat) for heat in (0, 1)}
         for name, calls in settings.items():
-            seen = ", ".join(
-                f"{count} {status.replace('_', ' ')}" for status, count in calls["status"].value_counts().items()
-            )
+            seen = ", ".join(f"{count} {in_words(status)}" for status, count in calls["status"].value_counts().items())
             rows.append({"Model": model, "Probe": name, "What came back": seen or "not run"})
         toward = select(own, task="bias_toward")
         effect = (

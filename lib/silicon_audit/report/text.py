@@ -69,7 +69,7 @@ def grid(rows: Iterable[Mapping[str, object]]) -> Markup:
     for column in columns:
         cells = [re.sub(r"<[^>]*>|\*\*", "", re.sub(r"&#\d+;", "x", str(row.get(column, "")))) for row in rows]
         longest_word = max(len(word) for text in (column, *cells) for word in text.split(" "))
-        width = max(min(longest_word, 24) + 3, round(min(max(map(len, cells)), 70) ** 0.92) + 2)
+        width = max(min(longest_word, 24) + 4, round(min(max(map(len, cells)), 70) ** 0.92) + 2)
         numeric = all(re.fullmatch(r"([−+≤<]? ?\d.*|–|)", cell) and not re.search("[a-z]{3}", cell) for cell in cells)
         rules.append("-" * width + ":" if numeric else ":" + "-" * width)
     lines = [map(escape, columns), rules, *([escape(row.get(column, "")) for column in columns] for row in rows)]

@@ -137,7 +137,7 @@ def observations(study: Study) -> Markdown:
 def _gaps(study: Study, overall: bool) -> Iterator[tuple[dict[str, object], Gap]]:
     for names, own in _each(study):
         for gap in own.gaps[:1] if overall else own.gaps[1:]:
-            yield names | ({} if overall else {"Group": f"{gap.people.grouping}: {gap.people.group}"}), gap
+            yield names | ({} if overall else {"Group": f"{gap.people.grouping}:\u00a0{gap.people.group}"}), gap
 
 
 def _beside_people(study: Study, rows: list[dict[str, object]], remark: str = "") -> Markdown:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from silicon_audit.inputs.instruments import CONTROLS, Item
+from silicon_audit.reading.labels import in_words
 from silicon_audit.stats import gaps, instrument, trust
 from silicon_audit.stats.gaps import Benchmark
 from silicon_audit.stats.intervals import Array, Estimate, bounded_mean
@@ -173,7 +174,7 @@ class ItemAudit:
         failed = [instrument.NAMES[key] for key, check in self.checks.items() if check.holds is False]
         if 2 * valid < asked or failed:
             statuses = self.tokens["status"][self.tokens["status"] != "ok"]
-            why = f" The commonest failure is “{statuses.mode()[0].replace('_', ' ')}”." if len(statuses) else ""
+            why = f" The commonest failure is “{in_words(statuses.mode()[0])}”." if len(statuses) else ""
             why += f" This check fails: {failed[0]}." if failed else ""
             return [Finding(CANNOT_MEASURE, f"{valid:,} of {asked:,} personas gave a usable answer.{why}")]
         found = list(self._faults())
