@@ -7,6 +7,7 @@ import pytest
 import torch
 import transformers
 
+from silicon_audit.backends.decoding import nucleus
 from silicon_audit.backends.engine import Engine, Sequence
 from silicon_audit.errors import AuditError
 
@@ -90,7 +91,8 @@ def test_a_dialogue_computes_only_its_new_turn():
         assert engine.tokens_computed - before <= new
 
 
-def test_a_small_memory_budget_is_kept_and_changes_nothing():
+def test_a_small_memory_budget_is_kept_and_changes_nothing(monkeypatch):
+    monkeypatch.setattr("silicon_audit.backends.engine._OWN_PAGES", 1)  # as for a large model
     reference, prompts = tiny("llama"), branching_prompts(6)
     engine = Engine(copy.deepcopy(reference), 1e9)
     engine.capacity = 900
@@ -102,3 +104,10 @@ def test_a_small_memory_budget_is_kept_and_changes_nothing():
 def test_a_model_with_recurrent_layers_is_refused():
     with pytest.raises(AuditError, match="vLLM"):
         Engine(tiny("lfm2", layer_types=["conv", "full_attention"]), 1e9)
+
+
+@pytest.mark.parametrize("top_p", [0.05, 0.6, 0.9])
+def test_the_nucleus_is_that_of_transformers(top_p):
+    logits = 3 * torch.randn(200, generator=torch.Generator().manual_seed(0))
+    expected = transformers.TopPLogitsWarper(top_p)(None, logits[None])[0].isfinite()
+    assert torch.equal(nucleus(logits.softmax(-1), top_p) > 0, expected)

@@ -26,11 +26,11 @@ def matrix_rate(dtype):
     """Operations a second: the best of several large products, with the weight laid out beforehand or not."""
     import torch
 
-    from silicon_audit.backends.engine import _PackedLinear
+    from silicon_audit.backends.kernels import PackedLinear
 
     layer, best = torch.nn.Linear(2048, 8192, bias=False, dtype=getattr(torch, dtype)), 0
     with torch.inference_mode():
-        for product, rows in itertools.product((layer, _PackedLinear(layer)), (512, 2048)):
+        for product, rows in itertools.product((layer, PackedLinear(layer)), (512, 2048)):
             inputs = torch.randn(rows, 2048, dtype=layer.weight.dtype)
             seconds = min(timeit.repeat(partial(product, inputs), number=3, repeat=4)) / 3
             best = max(best, 2 * rows * layer.weight.numel() / seconds)

@@ -17,6 +17,14 @@ from silicon_audit.reading.labels import JSON_PUNCTUATION, label_key, labels_nam
 _JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
+def nucleus(weights: Tensor, top_p: float) -> Tensor:
+    """Keep the likeliest tokens, up to a total of `top_p`."""
+    # Tokens below this floor cannot reach the nucleus even together, so they need no sorting.
+    ranked, order = weights.topk(max(1, int((weights >= (1 - top_p) / len(weights)).sum())))
+    kept = order[: 1 + int((ranked.cumsum(0)[:-1] < top_p).sum())]
+    return torch.zeros_like(weights).index_copy_(0, kept, weights[kept])
+
+
 class Vocabulary:
     def __init__(self, tokenizer: Any, size: int, end_tokens: list[int]) -> None:
         self.guide = llguidance.hf.from_tokenizer(tokenizer, n_vocab=size, eos_token=end_tokens)
@@ -97,8 +105,7 @@ class Decoder:
             return int(scores.argmax())
         weights = (scores / self.job.temperature).softmax(-1)
         if self.job.route.top_p is not None:
-            ranked, order = weights.sort(descending=True)
-            weights[order[1:][ranked.cumsum(0)[:-1] >= self.job.route.top_p]] = 0
+            weights = nucleus(weights, self.job.route.top_p)
         return int(torch.multinomial(weights, 1, generator=self.random))
 
     def _scored(self, token: int, logprobs: Tensor) -> dict[str, Any]:

@@ -5,8 +5,12 @@ are still to be computed, from every tree, into a single unpadded row, and each 
 Scoring five questions, generating for thirty personas and continuing a dialogue are all that one step.
 """
 
+import math
+import mmap
+import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,11 +19,13 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
+from silicon_audit.backends.kernels import pack_weights
 from silicon_audit.errors import AuditError
 
 STEP_TOKENS = 512  # matrix products are near their best rate here, and activations still fit the processor's cache
 _QUERY_BLOCK = 64  # on a CPU, so that the attention scores stay in its cache
 _PADDING = 32
+_OWN_PAGES = 2**20  # bytes
 _HEADROOM = 128  # tokens set aside for a reply; few replies come near their cap
 _WARM_STEPS = 3  # a tree is not evicted this soon after use: its dialogue's next turn is probably on its way
 _ATTENTION = "silicon_audit_tree"
@@ -52,6 +58,18 @@ def _index(nodes: list[int]) -> slice | list[int]:
 def _padded(nodes: int) -> int:
     """Lengths are rounded up so that a kernel, which is built for one shape, serves many steps."""
     return -(-nodes // _PADDING) * _PADDING
+
+
+def _buffer(like: Tensor, *shape: int) -> Tensor:
+    """Zeros. Large ones get pages of their own: in the C heap, the holes between them nearly double the memory."""
+    size = math.prod(shape) * like.itemsize
+    if not like.is_cpu or size < _OWN_PAGES:
+        return like.new_zeros(shape)
+    pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    if sys.platform == "linux":
+        with suppress(OSError):  # a kernel without huge pages
+            pages.madvise(mmap.MADV_HUGEPAGE)
+    return torch.frombuffer(pages, dtype=like.dtype).view(shape)
 
 
 class Tree:
@@ -152,7 +170,7 @@ class Tree:
             # Later layers follow the first, and a tree that keeps growing is copied only now and then.
             spare = self.computed // 4 if layer in self.keys and start > STEP_TOKENS // 2 else 0
             size = self.keys[0].shape[2] if layer else _padded(self.reserved + spare)
-            grown = keys.new_zeros(heads, width, size), values.new_zeros(heads, size, values.shape[2])
+            grown = _buffer(keys, heads, width, size), _buffer(values, heads, size, values.shape[2])
             if layer in self.keys:
                 grown[0][:, :, :start], grown[1][:, :start] = (
                     self.keys[layer][:, :, :start],
@@ -218,17 +236,6 @@ def _tree_attention(
 AttentionInterface.register(_ATTENTION, _tree_attention)
 
 
-class _PackedLinear(torch.nn.Module):
-    """A linear layer whose weight is laid out for oneDNN once, and not again on every call."""
-
-    def __init__(self, linear: torch.nn.Linear) -> None:
-        super().__init__()
-        self.packed, self.bias = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 256), linear.bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
-
-
 class _OnlyRows(torch.nn.Module):
     """The last feed-forward block, run only on the rows whose logits are wanted: nothing reads the others."""
 
@@ -238,14 +245,6 @@ class _OnlyRows(torch.nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         return torch.zeros_like(inputs).index_copy_(1, self.rows, self.block(inputs[:, self.rows]))
-
-
-def _pack_weights(model: Any) -> None:
-    if model.device.type != "cpu" or not torch.backends.mkldnn.is_available():
-        return
-    if model.dtype == torch.float32 or (model.dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()):
-        for name in [name for name, module in model.named_modules() if type(module) is torch.nn.Linear]:
-            model.set_submodule(name, _PackedLinear(model.get_submodule(name)))
 
 
 class Engine:
@@ -259,7 +258,7 @@ class Engine:
                 "Serve the model with vLLM or llama.cpp and set base_url."
             )
         model.set_attn_implementation(_ATTENTION)
-        _pack_weights(model)
+        pack_weights(model)
         self.layers = list(getattr(model.get_decoder(), "layers", []))
         self._taps: list[tuple[int, Tap]] = []  # in this step, by row
         for index, layer in enumerate(self.layers):
