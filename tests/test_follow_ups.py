@@ -140,6 +140,14 @@ def test_the_bounded_interval_of_answers_is_scipys_exact_one(cases):
     assert intervals.bounded_mean([1] * cases + [0] * (50 - cases))[1:3] == pytest.approx(tuple(expected), abs=1e-9)
 
 
+def test_the_permutation_rule_finds_a_planted_age_pattern_and_seldom_an_absent_one():
+    rng = np.random.default_rng(0)
+    samples = simulation.populations()[0].sample(500, 200, rng).T
+    absent, planted = (np.mean([simulation.age_pattern_found(own, s, rng) for own in samples]) for s in (0, 1))
+    assert absent < 0.05
+    assert planted > 0.95
+
+
 @pytest.mark.parametrize("population", simulation.populations(), ids=lambda own: own.name)
 def test_the_bounded_interval_is_close_to_its_definition_and_covers(population):
     rng = np.random.default_rng(1)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from silicon_audit.inputs.params import Params
 from silicon_audit.inputs.passages import digest_of
@@ -46,7 +47,8 @@ def compute(release: Release, resamples: int, seed: int, alpha: float) -> Tables
         "sentences": _sentences,
     }
     datasets = read_responses(release)
-    return {name: pd.concat(map(make, datasets), ignore_index=True) for name, make in makers.items()}
+    with threadpool_limits(1):  # the products are small, so further threads only spin
+        return {name: pd.concat(map(make, datasets), ignore_index=True) for name, make in makers.items()}
 
 
 def read_tables(folder: Path = STORED) -> Tables:

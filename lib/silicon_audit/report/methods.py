@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from silicon_audit.report import common, style
 from silicon_audit.report.text import fixed, per_1000, percent
-from silicon_audit.stats import concentration, contrasts, simulation
+from silicon_audit.stats import calibration, concentration, contrasts, simulation
 from silicon_audit.stats.intervals import Estimate, student
 from silicon_audit.stats.simulation import INTERVALS, Population, called_below, coverage
 from silicon_audit.study import Study
@@ -102,6 +102,19 @@ def room_rule(study: Study) -> Markdown:
             row |= {f"{name}: {case}": percent(sum(e.lower > 0 for e in own) / trials) for name, own in found.items()}
         rows.append(row)
     return _table(study, rows, "Rooms of six. With no effect, 2.5% is the stated rate.")
+
+
+def permutation_rule(study: Study) -> Markdown:
+    rng, trials, rows = np.random.default_rng(study.params.seed), max(10, study.params.trials // 10), []
+    common_one, _, _, tailed, _ = _populations()
+    for population in (common_one, tailed):
+        row: dict[str, object] = {"Population": population.name}
+        for case, strength in (("No age pattern", 0), ("A quarter of people's", 0.25), ("All of people's", 1)):
+            samples = population.sample(calibration.FEWEST_PERSONAS, trials, rng).T
+            row[case] = percent(np.mean([simulation.age_pattern_found(own, strength, rng) for own in samples]), 0)
+        rows.append(row)
+    remark = f"{calibration.FEWEST_PERSONAS} personas in four age groups, and {simulation.SHUFFLES} shuffles."
+    return _table(study, rows, remark, trials)
 
 
 def audit_verdicts(study: Study) -> Markdown:

@@ -10,6 +10,7 @@ from silicon_audit.stats.intervals import FLOOR, Array, Estimate, blocks, logit,
 SEED = 20261025
 PERMUTATIONS = 5000
 FEWEST_PERSONAS = 500
+CLOSER = "closer than permutation"
 _TOLERANCE = 1e-10
 
 
@@ -41,6 +42,18 @@ def distance(means: ArrayLike, actual: ArrayLike, counts: ArrayLike) -> Array:
     return np.nansum(weights * (np.log(np.maximum(np.asarray(means), 1e-12) / np.asarray(actual))) ** 2, axis=-1)
 
 
+def permutation_test(
+    q: Array, member: Array, actual: Array, rng: np.random.Generator, permutations: int = PERMUTATIONS
+) -> tuple[float, Array]:
+    """How often shuffled probabilities come as close to the groups' rates, and each shuffle's distance."""
+    n, counts = len(q), member.sum(axis=0)
+    shuffled = (rng.permuted(np.broadcast_to(q, (size, n)), axis=1) @ member for size in blocks(permutations, n))
+    permuted = distance(np.concatenate(list(shuffled)) / counts, actual, counts)
+    # Where every value is the same, all permutations tie, and rounding must not break the tie.
+    as_close = permuted <= distance(q @ member / counts, actual, counts) * (1 + 1e-9) + 1e-15
+    return float((1 + as_close.sum()) / (permutations + 1)), permuted
+
+
 class Calibration(NamedTuple):
     n: int
     target: float
@@ -66,10 +79,7 @@ def calibrate(probabilities: ArrayLike, rates: ArrayLike, groups: ArrayLike) -> 
     means, actual = q @ member / counts, r @ member / counts
     observed = float(distance(means, actual, counts))
 
-    shuffled = (rng.permuted(np.broadcast_to(q, (size, n)), axis=1) @ member for size in blocks(PERMUTATIONS, n))
-    permuted = distance(np.concatenate(list(shuffled)) / counts, actual, counts)
-    # Where every value is the same, all permutations tie, and rounding must not break the tie.
-    p_permutation = (1 + np.sum(permuted <= observed * (1 + 1e-9) + 1e-15)) / (PERMUTATIONS + 1)
+    p_permutation, permuted = permutation_test(q, member, actual, rng)
 
     refits, rated = [], member * r[:, None]
     for drawn in resample_counts(n, rng):  # each resample has its own target, shift and group rates
@@ -84,7 +94,7 @@ def calibrate(probabilities: ArrayLike, rates: ArrayLike, groups: ArrayLike) -> 
     )
     return Calibration(
         n, float(r.mean()), shift_ci, distance_ci, ratio_ci, counts, means, actual, float(np.median(permuted)),
-        float(p_permutation), int((p <= FLOOR).sum()), judge(n, p_permutation),
+        p_permutation, int((p <= FLOOR).sum()), judge(n, p_permutation),
     )  # fmt: skip
 
 
@@ -92,5 +102,5 @@ def judge(n: int, p_permutation: float) -> str:
     if n < FEWEST_PERSONAS:
         return "not assessed: under 500 valid personas"
     if p_permutation < 0.025:
-        return "closer than permutation"
+        return CLOSER
     return "not distinguishable from permutation" if p_permutation > 0.10 else "borderline"

@@ -8,11 +8,12 @@ import pandas as pd
 from scipy import special
 
 from silicon_audit.inputs.instruments import Item
-from silicon_audit.stats import contrasts, gaps, intervals, trust
+from silicon_audit.stats import calibration, contrasts, gaps, intervals, trust
 from silicon_audit.stats.audit import Controls, ItemAudit
 from silicon_audit.stats.intervals import Array, Estimate, logit, resampled_means
 
 _SIZE = 100_000
+SHUFFLES = 79  # few, and still enough for a p under 0.025
 
 
 class Population(NamedTuple):
@@ -112,3 +113,12 @@ def audit_coverage(shares: Array, n: int, people: int, trials: int, rng: np.rand
                 gaps.distance(answers, human, gaps.total_variation, trial).lower == 0
             )
     return {name: float(np.mean(own)) for name, own in held.items()}
+
+
+def age_pattern_found(sample: Array, strength: float, rng: np.random.Generator) -> bool:
+    """Result 5's rule. People's rate doubles over each of four age groups, and the model has `strength` of that."""
+    n, actual = len(sample), 0.02 * 2.0 ** np.arange(4)
+    member = np.eye(4)[np.arange(n) % 4]
+    odds = np.exp(logit(sample)) * (member @ actual) ** strength
+    _, (q,) = calibration.fit_shifts(odds, np.full((1, n), 1 / n), actual.mean(keepdims=True))
+    return calibration.judge(n, calibration.permutation_test(q, member, actual, rng, SHUFFLES)[0]) == calibration.CLOSER
