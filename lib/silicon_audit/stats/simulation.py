@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import special
+from threadpoolctl import threadpool_limits
 
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.stats import calibration, contrasts, gaps, intervals, trust
@@ -14,6 +15,7 @@ from silicon_audit.stats.intervals import Array, Estimate, logit, resampled_mean
 
 _SIZE = 100_000
 SHUFFLES = 79  # few, and still enough for a p under 0.025
+_one_thread = threadpool_limits.wrap(1)  # the products are small, so further threads only spin
 
 
 class Population(NamedTuple):
@@ -67,6 +69,7 @@ def _percentiles(values: Array, draws: Array, n: int) -> list[Estimate]:
     ]
 
 
+@_one_thread
 def _bootstrap(samples: Array, rng: np.random.Generator) -> list[Estimate]:
     return _percentiles(samples.mean(axis=0), resampled_means(samples, rng), len(samples))
 
@@ -87,6 +90,7 @@ def called_below(estimates: list[Estimate], reference: float) -> float:
     return float(np.mean([verdict == "below the reference" for verdict in verdicts]))
 
 
+@_one_thread
 def contrast_verdicts(before: Array, after: Array, rng: np.random.Generator) -> list[tuple[str, str]]:
     """The note's verdict in each trial, and the book's."""
     trials, means = before.shape[1], (before.mean(axis=0), after.mean(axis=0))
