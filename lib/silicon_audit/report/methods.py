@@ -111,7 +111,7 @@ def permutation_rule(study: Study) -> Markdown:
         row: dict[str, object] = {"Population": population.name}
         for case, strength in (("No age pattern", 0), ("A quarter of people's", 0.25), ("All of people's", 1)):
             samples = population.sample(calibration.FEWEST_PERSONAS, trials, rng).T
-            row[case] = percent(np.mean([simulation.age_pattern_found(own, strength, rng) for own in samples]), 0)
+            row[case] = percent(sum(simulation.age_pattern_found(own, strength, rng) for own in samples) / trials, 0)
         rows.append(row)
     remark = f"{calibration.FEWEST_PERSONAS} personas in four age groups, and {simulation.SHUFFLES} shuffles."
     return _table(study, rows, remark, trials)
