@@ -107,6 +107,7 @@ def test_a_right_total_does_not_hide_flat_groups(own):
     )
     assert list(found.gaps["naive_spr"]) == pytest.approx([5, 5, 10 / 19])
     assert found.spreads["people"].item() == pytest.approx(0.085)
+    assert "age: 50+" in [label.get_text() for label in found.group_figure().axes[0].get_yticklabels()]
 
 
 def test_the_distances_equal_scipys_and_the_interval_grows_with_the_references_error(own):

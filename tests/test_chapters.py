@@ -69,6 +69,8 @@ def test_a_chapter_stays_true_on_another_route(chapter, rerun):
     assert "evidence measured" not in text
     if rerun in ("refuses", "no-logprobs"):
         verdicts = "\n".join(line for line in text.splitlines() if line.startswith("- ") and "tated" not in line)
+        if rerun == "no-logprobs":  # generated answers need none
+            verdicts = re.sub(r"(Reason, then answer|One label)&#58; [^.]*", "", verdicts)
         assert not re.search(
             "below the reference|above the reference|passes|is major|closer than|crease for|peers "
             "matter|no gap|beats? using|as among|specifically",

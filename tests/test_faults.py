@@ -38,6 +38,13 @@ def answered():
         return [job for (job,) in database.execute("SELECT job FROM records")]
 
 
+def wait_for_calls(server, count):
+    deadline = time.monotonic() + 120
+    while len(server.bodies) < count:
+        assert time.monotonic() < deadline, "the calls never came"
+        time.sleep(0.005)
+
+
 def assert_as_if_unbroken(server, n, repeats):
     broken = study(server, n=n).readings
     assert len(answered()) == n  # so no stored answer was asked again
@@ -77,9 +84,8 @@ def test_an_interrupt_in_jupyter(server):
     server.script = lambda body, n: time.sleep(0.02) or planted_answer(body)
     with run_kernel(kernel_name="python3") as kernel:
         for calls in (10, 40):
-            kernel.execute(cell)
-            while len(server.bodies) < calls:
-                time.sleep(0.005)
+            kernel.execute(cell, stop_on_error=False)  # or the kernel drops a cell that comes right after the error
+            wait_for_calls(server, calls)
             kernel.parent.interrupt_kernel()
             assert "Interrupted" in kernel.get_shell_msg(timeout=60)["content"]["evalue"]
         kernel.execute(cell)
@@ -121,8 +127,7 @@ def test_a_chapter_renders_while_a_run_writes(server):
     study(server, n=3).run()
     server.script = lambda body, n: time.sleep(0.05) or planted_answer(body)
     with subprocess.Popen(command(server, n=50_000, concurrency=1), stderr=subprocess.DEVNULL) as writer:
-        while len(server.bodies) < 6:
-            time.sleep(0.01)
+        wait_for_calls(server, 6)
         status, still_writing = main(["chapter", *command(server, n=3)[2:]]), writer.poll() is None
         writer.kill()
     assert (status, still_writing) == (0, True)

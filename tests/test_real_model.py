@@ -178,8 +178,9 @@ def test_the_readmes_audit_of_a_messy_sheet_on_a_real_server(llama_server, capsy
     line = line.replace("http://127.0.0.1:8080/v1", llama_server["base_url"])
     assert main(shlex.split(f"{line} -p tasks token,controls -p answer_tokens 1 -p concurrency 1")) == 0
     assert capsys.readouterr().out.count("NAME, ") == 3
-    files = {"personas": "people.xlsx", "questionnaire": "questions.yml", "tasks": "token", "items": "carer"}
-    served, local = pd.read_csv("out/verdicts.csv").iloc[0], audit(LOCAL, files).verdicts.iloc[0]
-    assert (served["n"], served["people"]) == (2, pytest.approx((0.056 + 0.14) / 2))
-    assert served["share"] == pytest.approx(local["share"], abs=0.01)
+    files = {"personas": "people.xlsx", "questionnaire": "questions.yml", "reference": "rates.csv", "tasks": "token"}
+    served, local = pd.read_csv("out/verdicts.csv"), audit(LOCAL, files).verdicts
+    assert list(served["people"][:2]) == pytest.approx([(0.056 + 0.14) / 2, 0.08])
+    # This small model often starts a sentence in place of a yes or no, but it does give a number.
+    assert (served["n"][1], served["share"][1]) == (2, pytest.approx(local["share"][1], abs=0.01))
     assert Path("out/your-audit.pdf").stat().st_size > 10_000

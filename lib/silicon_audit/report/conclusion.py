@@ -134,7 +134,7 @@ def _review() -> Iterator[Line]:
 def comparison() -> Markdown:
     studies = {"The note": _note(), "Deliberation": _deliberation(), "Yang et al.": _review()}
     rows = [
-        {"Question": question if index else sentence(bold(f"{name}."), " ", question)}
+        {"Question": question if index else sentence(bold(f"{name}:"), " ", question)}
         | {"Reported": reported, "Here": ours}
         for name, lines in studies.items()
         for index, (question, reported, ours) in enumerate(lines)

@@ -13,6 +13,7 @@ MISSING = "–"
 _SPECIAL = re.compile(r"""[\\`*_{}\[\]<>$#@~^|&!"':]|(?<=-)-|(?<=/)/""")
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _QUOTE_LENGTH = 600
+_PAGE_WIDTH = 96  # characters of a table's type
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -65,13 +66,16 @@ def grid(rows: Iterable[Mapping[str, object]]) -> Markup:
     if not rows:
         return escape("There are no readings for this table under these parameters.")
     columns = list(dict.fromkeys(key for row in rows for key in row))
-    rules = []
+    floors, extras, rules = [], [], []
     for column in columns:
         cells = [re.sub(r"<[^>]*>|\*\*", "", re.sub(r"&#\d+;", "x", str(row.get(column, "")))) for row in rows]
-        longest_word = max(len(word) for text in (column, *cells) for word in text.split(" "))
-        width = max(min(longest_word, 24) + 4, round(min(max(map(len, cells)), 70) ** 0.92) + 2)
+        floors.append(min(max(len(word) for text in (column, *cells) for word in text.split(" ")), 24) + 3)
+        extras.append(max(0, round(min(max(map(len, cells)), 70) ** 0.92) + 2 - floors[-1]))
         numeric = all(re.fullmatch(r"([−+≤<]? ?\d.*|–|)", cell) and not re.search("[a-z]{3}", cell) for cell in cells)
-        rules.append("-" * width + ":" if numeric else ":" + "-" * width)
+        rules.append("{}:" if numeric else ":{}")
+    # On a full page it is the columns that can wrap that give way.
+    room = min(1, max(0, _PAGE_WIDTH - sum(floors)) / max(1, sum(extras)))
+    rules = [rule.format("-" * round(low + room * more)) for rule, low, more in zip(rules, floors, extras, strict=True)]
     lines = [map(escape, columns), rules, *([escape(row.get(column, "")) for column in columns] for row in rows)]
     return Markup("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
