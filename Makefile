@@ -34,7 +34,7 @@ test: .venv/ready-dev  ## Lint, types and tests
 lab: .venv/ready  ## The walkthrough in JupyterLab, as a copy that is yours to change
 	mkdir -p out
 	test -e out/walkthrough.ipynb || cp chapters/walkthrough.ipynb out/
-	$(RUN) jupyter lab out/walkthrough.ipynb
+	$(RUN) jupyter lab --allow-root out/walkthrough.ipynb
 
 format: .venv/ready-dev  ## Format the code, and regenerate the notebooks from the chapters
 	$(RUN) ruff format --exclude '*.ipynb'
