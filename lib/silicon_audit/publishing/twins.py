@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import nbformat
+import yaml
 from nbformat import v4
 
 from silicon_audit.inputs.params import merge
@@ -13,6 +14,8 @@ from silicon_audit.study import chapter_defaults
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _CALLOUT = re.compile(r'^::: \{\.callout[^\n]*title="([^"]*)"\}\n(.*?)^:::$', re.S | re.M)
+_LABEL = re.compile(r"\[([\w-]+)\]\{\.evidence \.([\w-]+)\}")
+_DISPLAY_OPTION = re.compile(r"^#\| (echo|output|tags): (.*)\n", re.M)
 _UNSET = (
     "model",
     "base_url",
@@ -29,6 +32,23 @@ _UNSET = (
 _COMMON = dict.fromkeys(_UNSET) | {"seed": 0, "runs_dir": "runs"}
 
 
+def _markdown(text: str) -> nbformat.NotebookNode:
+    """Without the Quarto syntax that Jupyter would show raw, and with a solution still folded."""
+    text = _CALLOUT.sub(r"<details><summary>\1</summary>\n\n\2\n</details>", text.strip())
+    text = _LABEL.sub(r'<span class="evidence \2">\1</span>', text)
+    return v4.new_markdown_cell(re.sub(r"\A(# .*) \{#sec-[\w-]+\}", r"\1", text))
+
+
+def _code(text: str, chapter: str) -> nbformat.NotebookNode:
+    """Display options move to the cell's metadata, where Quarto and papermill read them and a student does not."""
+    options = {key: yaml.safe_load(value) for key, value in _DISPLAY_OPTION.findall(text)}
+    text = _DISPLAY_OPTION.sub("", text).strip()
+    if "tags" in options:  # Jupyter and papermill show the defaults here; params/ stays their only source
+        for key, value in merge(_COMMON, chapter_defaults(chapter)).items():
+            text += f"\n{key} = {json.dumps(value) if isinstance(value, str | list | dict) else value}"
+    return v4.new_code_cell(text, metadata=options)
+
+
 def twin(source: Path) -> str:
     """The notebook's JSON, with stable cell ids and no outputs."""
     text = source.read_text("utf-8")
@@ -39,17 +59,8 @@ def twin(source: Path) -> str:
     notebook = v4.new_notebook(metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}})
     for index, part in enumerate(re.split(r"^```\{python\}\n(.*?)^```$", text, flags=re.S | re.M)):
         if part.strip():
-            cell = (v4.new_code_cell if index % 2 else v4.new_markdown_cell)(part.strip(), id=f"cell-{index}")
-            if not index % 2:  # Jupyter would show a callout's colons, and its solution
-                cell.source = _CALLOUT.sub(r"<details><summary>\1</summary>\n\n\2\n</details>", cell.source)
-            elif "tags: [parameters]" in part:
-                # Jupyter and papermill show the defaults here; params/ stays their only source.
-                defaults = merge(_COMMON, chapter_defaults(source.stem))
-                cell.source += "".join(
-                    f"\n{key} = {json.dumps(value) if isinstance(value, str | list | dict) else value}"
-                    for key, value in defaults.items()
-                )
-                cell.metadata.tags = ["parameters"]
+            cell = _code(part, source.stem) if index % 2 else _markdown(part)
+            cell.id = f"cell-{index}"
             notebook.cells.append(cell)
     return nbformat.writes(notebook) + "\n"
 
