@@ -309,6 +309,7 @@ def test_a_users_own_codes_name_the_options():
         (item,) = items_of(name, text).values()
         assert (item.options, item.minority) == (("No", "Yes"), (2,))
     assert items_of("q.csv", "question,option,minority\nA?,Low,\n,High,High")["q1"].minority == (2,)
+    assert items_of("q.csv", "question\nDo you smoke?")["q1"].name == "q1: Do you smoke?"
 
 
 def test_a_dataframe_as_pandas_leaves_it():

@@ -18,5 +18,8 @@
 #set table(inset: (x: 4pt, y: 3.5pt), stroke: (_, y) => (bottom: 0.3pt + luma(210)))
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.caption.where(kind: "quarto-float-tbl"): it => block(sticky: true, it)
-// A short table stays on one page, and every table with the evidence label below it.
-#show table: it => layout(page => block(sticky: true, breakable: measure(it, width: page.width).height > 7cm, it))
+// A short table stays on one page, with the evidence label below it.
+#show table: it => context {
+  let short = measure(it, width: 15cm).height < 7cm
+  block(breakable: not short, sticky: short, it)
+}

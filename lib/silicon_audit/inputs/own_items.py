@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import yaml
@@ -49,7 +50,8 @@ def read_questionnaire(path: Path, encoding: str | None, language: str) -> dict[
         if not isinstance(question, str | int | float) or not 0 < len(cell(question)) <= MAX_CHARACTERS:
             raise AuditError(f"{where}: 'question' must hold the wording, in at most {MAX_CHARACTERS:,} characters.")
         codes, options = _numbered(spec.get("options"), where)
-        name, options = cell(spec.get("name") or spec.get("id")) or key, options or list(YES_NO[language])
+        name = cell(spec.get("name") or spec.get("id")) or shorten(f"{key}: {cell(question)}", 40, placeholder=" …")
+        options = options or list(YES_NO[language])
         item = replace(own_item(key, name, cell(question), options, where), typed_codes=codes)
         whole = folded(spec.get("minority")) in map(folded, options)  # one option's text may hold a separator
         named = [spec["minority"]] if whole else _listed(spec.get("minority"), where)
