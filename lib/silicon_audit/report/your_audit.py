@@ -35,8 +35,8 @@ audit_of = cache(Audit)
 
 
 def people_source(study: Study) -> tuple[str, str]:
-    own = study.params.reference or study.design.own_items
-    return "Reported", "People: " + ("your reference file." if own else "the book's reference rates.")
+    unset = "no reference was given" if study.design.own_items else "the book's reference rates"
+    return "Reported", f"People: {'your reference file' if study.params.reference else unset}."
 
 
 def _each(study: Study) -> Iterator[tuple[dict[str, object], ItemAudit]]:
