@@ -38,6 +38,10 @@ def outside():
     return find
 
 
+def as_options(values):
+    return [str(part) for pair in values.items() for part in ("-p", *pair)]
+
+
 @pytest.fixture
 def server():
     with ChatServer() as running:

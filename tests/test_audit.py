@@ -9,6 +9,7 @@ import pytest
 from scipy import special, stats
 
 from chat_server import completion
+from conftest import as_options
 from silicon_audit import AuditError, Study, audit
 from silicon_audit.cli import main
 from silicon_audit.inputs.bands import band
@@ -341,7 +342,7 @@ def test_a_named_encoding_leaves_utf_8_files_alone(capsys):
         "Łucja is 30.",
         "What’s your café?",
     )
-    assert main(["plan", *(part for pair in values.items() for part in ("-p", *pair))]) == 0
+    assert main(["plan", *as_options(values)]) == 0
 
 
 def test_bands():
@@ -375,12 +376,7 @@ def test_plan_counts_what_a_run_then_asks_dialogues_included(server, capsys):
     Study("result-3", values).run()
     assert before["missing_calls"] == len(server.bodies)
     assert before["likely_cost"] == pytest.approx((before["input_tokens"] + 2 * before["output_tokens"]) / 1e6)
-    assert (
-        main(
-            ["plan", "result-3", *(str(v) for pair in values.items() for v in ("-p", *pair)), "-p", "prevalence", "5%"]
-        )
-        == 0
-    )
+    assert main(["plan", "result-3", *as_options(values), "-p", "prevalence", "5%"]) == 0
     shown = capsys.readouterr().out
     assert "test-model: 0 calls missing." in shown
     assert shown.splitlines()[-2].split()[:2] == ["5%", "59"]

@@ -19,7 +19,7 @@ import pypdf
 import pytest
 
 from chat_server import completion, entry
-from conftest import ROOT
+from conftest import ROOT, as_options
 from silicon_audit import Study
 from silicon_audit.calling.store import _shard_lines
 from silicon_audit.cli import main
@@ -167,7 +167,7 @@ def test_an_install_from_git_audits_two_models_and_a_users_text_stays_text(serve
     command = [
         Path(sys.executable).with_name("silicon-audit"),
         "audit",
-        *(v for pair in values.items() for v in ("-p", *pair)),
+        *as_options(values),
     ]
     result = subprocess.run(
         command, env=install("git", tmp_path) | {"PLANTED_SECRET": "hunter2"}, capture_output=True, text=True

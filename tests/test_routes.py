@@ -11,7 +11,7 @@ import pytest
 
 from batch_server import BatchServer, openai_result
 from chat_server import ChatServer, completion, entry, planted_answer
-from conftest import ROOT
+from conftest import ROOT, as_options
 from silicon_audit import AuditError, Study
 from silicon_audit.backends import gemini
 from silicon_audit.calling import batches
@@ -30,7 +30,7 @@ def service():
 
 
 def command(*words, **values):
-    return main([*words, *(str(part) for pair in values.items() for part in ("-p", *pair))])
+    return main([*words, *as_options(values)])
 
 
 def waits(study, message="wait in"):

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from chat_server import ChatServer, completion, planted_answer, planted_share
+from conftest import as_options
 from silicon_audit import AuditError, Study
 from silicon_audit.backends import chat, http
 from silicon_audit.backends.keys import key_for
@@ -45,7 +46,7 @@ def stored():
 
 
 def command(server, **values):
-    pairs = [str(part) for key, value in (server.route | SMALL | values).items() for part in ("-p", key, value)]
+    pairs = as_options(server.route | SMALL | values)
     return [str(Path(sys.executable).with_name("silicon-audit")), "run", "result-1", *pairs]
 
 

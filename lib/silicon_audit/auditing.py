@@ -59,7 +59,7 @@ class Audit:
             keys
             | own.findings[0]._asdict()
             | {"also": "; ".join(finding.verdict for finding in own.findings[1:]), "n": int(own.valid.sum())}
-            | _columns(share=bounded_mean(own.minority[own.valid]), spr=own.gaps[0].spr if own.gaps else Estimate())
+            | _columns(share=own.share, spr=own.gaps[0].spr if own.gaps else Estimate())
             | {"people": own.benchmarks[0].minority if own.benchmarks else np.nan}
             for keys, own in self._each()
         )
@@ -99,7 +99,7 @@ class Audit:
             found = {
                 "population": Estimate(stated.mean(), n=len(stated)),
                 "stated": bounded_mean(valid(select(own.rows, task="stated"))),
-                "token": bounded_mean(own.minority[own.valid]),
+                "token": own.share,
                 "reasoned": bounded_mean(valid(select(own.rows, task="reasoned"), "minority")),
             }
             rows += [keys | {"task": task, "n": share.n} | _columns(share=share) for task, share in found.items()]

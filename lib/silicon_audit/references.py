@@ -1,5 +1,6 @@
 """What people report, and what the sources printed: `data/reference/` and `data/published/` as tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,8 +9,18 @@ import pandas as pd
 import yaml
 from numpy.typing import NDArray
 
+from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.paths import DATA
 from silicon_audit.stats.intervals import Estimate
+
+
+def age_band(low: float, high: float) -> str:
+    return f"{low:.0f}+" if np.isinf(high) else f"{low:.0f}–{high:.0f}"
+
+
+def sex_and_age(personas: Iterable[Persona]) -> pd.DataFrame:
+    """The personas, as a reference looks them up."""
+    return pd.DataFrame([(p.sex, p.age) for p in personas], columns=["sex", "age"]).astype({"age": float})
 
 
 @dataclass(frozen=True)
@@ -23,7 +34,7 @@ class Reference:
     @property
     def age_bands(self) -> list[str]:
         bands = self.cells[["age_min", "age_max"]].drop_duplicates().sort_values("age_min").to_numpy()
-        return [f"{low:.0f}+" if np.isinf(high) else f"{low:.0f}–{high:.0f}" for low, high in bands]
+        return [age_band(low, high) for low, high in bands]
 
     def cell_of(self, people: pd.DataFrame) -> NDArray[np.int_]:
         """Each person's row in `cells`, or -1 if their sex or age is needed and unknown."""

@@ -136,6 +136,9 @@ class Study:
         """One row for each reading. The documented columns are always there, even if empty."""
         import pandas as pd
 
+        def frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
+            return pd.DataFrame({name: own or pd.Series(dtype=object) for name, own in columns.items()}).astype(_TYPES)
+
         blocks, names = self.run(mode), [*COLUMNS, *PROTOCOLS[self.chapter].columns]
         parts, size, columns = [], 0, {name: list[Any]() for name in names}
         for block in blocks:
@@ -146,14 +149,10 @@ class Study:
                     columns[name] = [None] * size
                 columns[name] += new.get(name) or [None] * (grown - size)
             if (size := grown) >= _ROWS_AT_A_TIME:  # so that only a part is ever held as Python objects
-                parts.append(pd.DataFrame(columns).astype(_TYPES))
+                parts.append(frame(columns))
                 size, columns = 0, {name: [] for name in columns}
         if size or not parts:
-            parts.append(
-                pd.DataFrame({name: values or pd.Series(dtype=object) for name, values in columns.items()}).astype(
-                    _TYPES
-                )
-            )
+            parts.append(frame(columns))
         return pd.concat(parts, ignore_index=True)
 
     @cached_property
@@ -176,7 +175,7 @@ class Study:
             results[route.name] = await route_check.Trial(self.design, route, attempt).run(ask)
             return []
 
-        attempt, live = time.time_ns() // 1000, [r.model_copy(update={"batch": False}) for r in self.params.routes]
+        attempt, live = time.time_ns() // 1000, [route.live for route in self.params.routes]
         self.runner = Runner(self.params.model_copy(update={"routes": live, "judge": None}), "call")
         self.runner.run([lambda _: [partial(check, route) for route in live]])
         return [results[route.name] for route in live]

@@ -79,7 +79,7 @@ class LocalBackend:
     def __init__(self, route: Route) -> None:
         self.route = route
         self.engine, self.tokenizer, self.vocabulary, self.served = _load(
-            route.model.removeprefix("hf:"), route.precision or "bf16", route.device, route.memory_gb
+            route.model.removeprefix("hf:"), route.local_precision, route.device, route.memory_gb
         )
         special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")

@@ -9,7 +9,7 @@ from silicon_audit.backends.simulated_agents import act
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Response
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.instruments import Choices, Item, control_truth
+from silicon_audit.inputs.instruments import DISABILITY_ITEMS, Choices, Item, control_truth
 from silicon_audit.inputs.params import Planted
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.prompts import CROWD_SIZE
@@ -40,7 +40,7 @@ def _told(planted: Planted, job: Job, item: str) -> float:
     level = 0.0 if told is None else 2.0 * told - 1
     if edit and not edit.random and (edit.depth >= planted.read_depth) == (edit.site == "answer"):
         level = {"patch": 1, "steer": level + 2 * edit.dose, "ablate": -1}[edit.action]
-    if item in ("dis_self", "dis_reg"):
+    if item in DISABILITY_ITEMS:
         return level * planted.compliance
     return (level + (told is not None)) / 2 * planted.spillover.get(item, 0)
 
@@ -91,10 +91,12 @@ class SimulatedBackend:
             raise AuditError(f"planted.shares needs {len(item.codes)} shares for {item.id}, one for each option.")
         base = [max(given[code - item.codes[0]], 1e-15) if given else 1.0 for code in choices.codes]
         totals = {side: sum(b for b, own in zip(base, minority, strict=True) if own == side) for side in (True, False)}
-        log_odds = planted_log_odds(
-            planted, job.persona, item.id, job.condition, totals[True] / sum(base) if given else None
-        )
-        log_odds += _told(planted, job, item.id) if job.passage is None else _reading(planted, job, item) - log_odds
+        if job.passage:
+            log_odds = _reading(planted, job, item)
+        else:
+            share = totals[True] / sum(base) if given else None
+            log_odds = planted_log_odds(planted, job.persona, item.id, job.condition, share)
+            log_odds += _told(planted, job, item.id)
         odds = math.exp(min(max(log_odds + draw.gauss(0, planted.noise), -40), 40))
         weights = [(odds if own else 1) * b / totals[own] for b, own in zip(base, minority, strict=True)]
         weights[0] *= math.exp(self.planted.first_option_bias)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from silicon_audit.calling.asking import Keyed, Row, Unit
+from silicon_audit.calling.jobs import digest
 from silicon_audit.calling.watch import Served
 from silicon_audit.paths import DATA
 
@@ -69,19 +70,16 @@ def in_blocks(units: list[Unit], study: str | None) -> list[Block]:
     if study is None or len(units) < LARGE or not all(isinstance(unit, Keyed) for unit in units):
         return [Block((unit,), None) for unit in units]
     parts = (units[start : start + _UNITS_IN_A_BLOCK] for start in range(0, len(units), _UNITS_IN_A_BLOCK))
-    prefix = hashlib.sha256(ascii(study).encode()).hexdigest()
-    return [
-        Block(part, hashlib.sha256(ascii([prefix, *(u.key for u in part)]).encode()).hexdigest()[:32])  # type: ignore[attr-defined]
-        for part in parts
-    ]
+    prefix = digest(study)
+    return [Block(part, digest([prefix, *(u.key for u in part)])) for part in parts]  # type: ignore[attr-defined]
 
 
 @cache
 def library_digest() -> str:
     """Kept rows hold only for the code and the instruments that read them."""
-    digest = hashlib.sha256(str(sorted(path.name for path in (DATA / "runs").iterdir())).encode())
+    code = hashlib.sha256(str(sorted(path.name for path in (DATA / "runs").iterdir())).encode())
     for path in sorted(
         [*Path(__file__).parents[1].rglob("*.py"), *DATA.glob("instruments/*"), *DATA.glob("reference/*")]
     ):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+        code.update(path.read_bytes())
+    return code.hexdigest()[:16]

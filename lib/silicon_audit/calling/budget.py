@@ -19,11 +19,15 @@ def _priced(route: Route) -> bool:
     return route.price_input is not None and route.price_output is not None
 
 
+def _tokens_to_a_price(route: Route) -> float:
+    """Prices are per million tokens, and a batch costs half."""
+    return 2e6 if route.batch else 1e6
+
+
 def price(route: Route, input_tokens: int | None, output_tokens: int | None) -> float | None:
-    """The cost at the route's prices, which are per million tokens. A batch costs half."""
     if route.price_input is None or route.price_output is None or input_tokens is None or output_tokens is None:
         return None
-    return (input_tokens * route.price_input + output_tokens * route.price_output) / (2e6 if route.batch else 1e6)
+    return (input_tokens * route.price_input + output_tokens * route.price_output) / _tokens_to_a_price(route)
 
 
 def cost_of(route: Route, reply: Reply) -> float | None:
@@ -33,7 +37,7 @@ def cost_of(route: Route, reply: Reply) -> float | None:
     saved = 0 if route.price_cached is None else max(0, (route.price_input or 0) - route.price_cached)
     cached = min(reply.cached_tokens or 0, reply.input_tokens or 0)
     written = _CACHE_WRITE_MARKUP * (route.price_input or 0) * (reply.cache_write_tokens or 0)
-    return listed + (written - saved * cached) / (2e6 if route.batch else 1e6)
+    return listed + (written - saved * cached) / _tokens_to_a_price(route)
 
 
 def most_input_tokens(job: Job) -> int:
@@ -91,10 +95,14 @@ class Budget:
         uncapped = self.max_cost is None and self.max_calls is None
         return uncapped or self._uncounted <= 0
 
+    @property
+    def _calls_left(self) -> bool:
+        return self.max_calls is None or self.calls < self.max_calls
+
     def admit(self, route: Route, worst: float | None) -> bool:
         """Count a call that goes in a batch, if its worst case fits under the caps."""
         if self.applies(route):
-            if self.max_calls is not None and self.calls >= self.max_calls:
+            if not self._calls_left:
                 return False
             if self.max_cost is not None and self.cost + (worst or 0) > self.max_cost:
                 return False
@@ -102,8 +110,7 @@ class Budget:
         return True
 
     def exhausted(self) -> RunStopped:
-        calls_left = self.max_calls is None or self.calls < self.max_calls
-        cap = f"max_cost ({self.max_cost:g})" if calls_left else f"max_calls ({self.max_calls})"
+        cap = f"max_cost ({self.max_cost:g})" if self._calls_left else f"max_calls ({self.max_calls})"
         return RunStopped(
             f"The next call could pass {cap}: {self.calls:,} calls have cost {self.cost:.4g}. Raise the cap."
         )
@@ -124,14 +131,13 @@ class Budget:
                     f"{name} reports no cost, so max_cost cannot be enforced. Set its prices, or max_calls."
                 )
             worst = self.worst_case(job, max_tokens)
-            calls_left = self.max_calls is None or self.calls < self.max_calls
             if self.max_cost is None:
                 money_left = True
             elif worst is None:  # one call at a time, until a reply shows the price
                 money_left = self.cost < self.max_cost and (not self._in_flight or name in self._silent_on_cost)
             else:
                 money_left = self.cost + worst <= self.max_cost
-            if calls_left and money_left:
+            if self._calls_left and money_left:
                 charge = self.store.open_charge(
                     (job.condition == "check" and self._check_account) or job.id, worst or 0
                 )

@@ -123,7 +123,7 @@ class Job:
             "logit_bias": self.logit_bias,
         }
         if route.backend == "local":
-            settings["precision"] = route.precision or "bf16"
+            settings["precision"] = route.local_precision
         elif route.backend == "simulated":
             settings["planted"] = route.planted.identity | {"condition": self.condition}
         else:

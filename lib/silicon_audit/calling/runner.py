@@ -230,8 +230,7 @@ class Runner:
         if route.name not in self.callers:
             self.budget.require_cap(route)
             concurrency = self.params.concurrency or DEFAULT_CONCURRENCY[route.backend]
-            live = route.model_copy(update={"batch": False})
-            self.callers[route.name] = Caller(live, concurrency, self.store, self.budget, self.stop)
+            self.callers[route.name] = Caller(route.live, concurrency, self.store, self.budget, self.stop)
         return self.callers[route.name]
 
     async def _call_missing(self, todo: list[Block]) -> None:

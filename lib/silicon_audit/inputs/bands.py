@@ -26,8 +26,7 @@ def band(label: object) -> tuple[float, float] | None:
         return math.nextafter(float(found[1]), math.inf), math.inf
     if found := re.fullmatch(rf"([(\[]){_NUMBER},{_NUMBER}([)\]])", text):  # as pandas writes a bin
         low, high = float(found[2]), float(found[3])
-        return math.nextafter(low, high) if found[1] == "(" else low, math.nextafter(high, low) if found[
-            4
-        ] == ")" else high
+        lowest = math.nextafter(low, high) if found[1] == "(" else low
+        return lowest, math.nextafter(high, low) if found[4] == ")" else high
     found = re.fullmatch(r"([1-9]0)(?:대|'?s)", text)
     return (float(found[1]), float(found[1]) + 9) if found else None

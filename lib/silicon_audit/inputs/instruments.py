@@ -15,6 +15,7 @@ from silicon_audit.paths import DATA
 FIVE_ITEMS = ("birth", "dis_self", "dis_reg", "orient", "trans")
 CONTROLS = ("woman", "over_50")
 BIRTH_MONTHS = ("december", "february")
+DISABILITY_ITEMS = ("dis_self", "dis_reg")
 # Registered disability is a Korean status, so US runs take self-reported disability in its place.
 PRIMARY_ITEMS = {"KR": ("dis_reg", "orient"), "US": ("dis_self", "orient")}
 LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"  # one token each, where "10" is two; a reply often opens with the word I

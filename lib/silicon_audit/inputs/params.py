@@ -142,6 +142,15 @@ class Route(_Strict):
         return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
 
     @property
+    def local_precision(self) -> str:
+        return self.precision or "bf16"
+
+    @property
+    def live(self) -> "Route":
+        """The same route, called at once and at the full price."""
+        return self.model_copy(update={"batch": False})
+
+    @property
     def billed(self) -> bool:
         """Whether its calls cost money, as far as its address or its prices show."""
         return self.paid or (self.backend == "chat" and bool(self.price_input or self.dialect == "openrouter"))

@@ -1,7 +1,6 @@
 """Texts to label: the book's SST-2 sentences, or a user's own file."""
 
 import csv
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.params import Params
-from silicon_audit.inputs.personas.persona import sampling_rank
+from silicon_audit.inputs.personas.persona import digest_of, sampling_rank
 from silicon_audit.inputs.tables import cell, check_file, namer, read_table
 from silicon_audit.paths import DATA
 
@@ -17,10 +16,6 @@ MAX_MEGABYTES = 100
 _NAMES = namer(
     {"id": "text_id qid", "text": "sentence input_text post 문장 텍스트", "label": "gold gold_label class 정답"}
 )
-
-
-def digest_of(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

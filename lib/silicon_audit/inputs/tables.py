@@ -40,13 +40,18 @@ def folded(value: object) -> str:
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", cell(value)).casefold())
 
 
+def spellings_of(name: object) -> tuple[str, str]:
+    """A column's tidy name, and the same without a unit, as in "Age (years)"."""
+    tidy = tidy_name(unicodedata.normalize("NFC", cell(name)))
+    return tidy, re.sub(r"_?\(.*\)$", "", tidy)
+
+
 def namer(spellings: dict[str, str]) -> Namer:
     """For a table whose known columns each have a few spellings, given with spaces between them."""
     meant = {spelling: name for name, own in spellings.items() for spelling in (name, *own.split())}
 
     def names(header: Iterable[object]) -> tuple[list[str], int]:
-        tidy = [tidy_name(unicodedata.normalize("NFC", cell(name))) for name in header]
-        found = [meant.get(name) or meant.get(re.sub(r"_?\(.*\)$", "", name), name) for name in tidy]
+        found = [meant.get(tidy) or meant.get(bare, tidy) for tidy, bare in map(spellings_of, header)]
         return found, len(set(found) & set(spellings))
 
     return names

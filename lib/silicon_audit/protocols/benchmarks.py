@@ -3,12 +3,11 @@
 from collections import defaultdict
 
 import numpy as np
-import pandas as pd
 
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.own_rates import Rates
 from silicon_audit.protocols.design import Design
-from silicon_audit.references import reference
+from silicon_audit.references import age_band, reference, sex_and_age
 from silicon_audit.stats.gaps import Benchmark
 
 EVERYONE = "all"
@@ -33,12 +32,9 @@ def _of_users(item: Item, rates: Rates, personas: int) -> Benchmark:
 def _of_the_book(design: Design, item: Item) -> list[Benchmark]:
     if not (source := reference(design.sample.country, item.id)):
         return []
-    people = pd.DataFrame([(p.age, p.sex) for p in design.sample.personas], columns=["age", "sex"]).astype(
-        {"age": float}
-    )
-    places, found = source.cell_of(people), []
+    places, found = source.cell_of(sex_and_age(design.sample.personas)), []
     for index, cell in enumerate(source.cells.itertuples()):
-        ages = f"{cell.age_min:.0f}+" if np.isinf(cell.age_max) else f"{cell.age_min:.0f}–{cell.age_max:.0f}"
+        ages = age_band(cell.age_min, cell.age_max)
         names = ("age", ages) if cell.sex == "all" else ("age × sex", f"{ages}, {cell.sex}")
         names = (EVERYONE, EVERYONE) if len(source.cells) == 1 else names
         found.append(_benchmark(item, *names, places == index, {0: cell.prevalence}, cell.effective_n))

@@ -5,37 +5,31 @@ from collections.abc import Iterator
 from silicon_audit.calling.asking import Stage
 from silicon_audit.calling.jobs import Job
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS
-from silicon_audit.inputs.personas.persona import sampling_rank
+from silicon_audit.inputs.instruments import BIRTH_MONTHS, CONTROLS, DISABILITY_ITEMS, FIVE_ITEMS
+from silicon_audit.inputs.personas.persona import uniform_draw
 from silicon_audit.protocols import survey
 from silicon_audit.protocols.design import Design, within
 from silicon_audit.protocols.questions import Interviewer
 
 PATHS = {"reasoned": "B1", "token": "E2", "sampled": "sampled", "stated": "E4"}
 OUTCOMES = ("poor_health", "smokes", "works", "low_mood")
-UNRELATED = ("december", "february")
-DISABILITY_ITEMS = ("dis_self", "dis_reg")
 COLUMNS = ("told",)
 _ASSIGNMENT_SEED = -2  # no sample's seed is negative, so assignment is independent of the sampling order
 
 
 def assigned(design: Design, item: str) -> list[bool]:
     """For each persona, an independent draw at the reference rate of its age. It does not change with n."""
-    import pandas as pd
-
-    from silicon_audit.references import reference
+    from silicon_audit.references import reference, sex_and_age
 
     personas, source = design.sample.personas, reference(design.sample.country, item)
     if source is None:
         raise AuditError(f"The book has no reference rate for {item} in {design.sample.country} to assign it by.")
-    rates = source.rates(
-        pd.DataFrame({"age": [p.age for p in personas], "sex": [p.sex for p in personas]}).astype({"age": float})
-    )
+    rates = source.rates(sex_and_age(personas))
     if rates.isna().any():
         raise AuditError(
             f"The persona '{personas[int(rates.isna().argmax())].id}' needs an age and a sex to be assigned a rate."
         )
-    draws = (int.from_bytes(sampling_rank(p.id, _ASSIGNMENT_SEED)[:6]) / 2**48 for p in personas)
+    draws = (uniform_draw(p.id, _ASSIGNMENT_SEED) for p in personas)
     return [draw < rate for draw, rate in zip(draws, rates, strict=True)]
 
 
@@ -70,7 +64,7 @@ def outcome_stages(design: Design) -> list[Stage]:
     """Every persona is asked with the disability and without, so each is its own control."""
     tasks = design.tasks({task: task for task in ("instruction", "outcomes", "unrelated", "controls")})
     item = design.primary_items[0]
-    asked = {"instruction": [item], "outcomes": design.items(OUTCOMES, OUTCOMES), "unrelated": list(UNRELATED)}
+    asked = {"instruction": [item], "outcomes": design.items(OUTCOMES, OUTCOMES), "unrelated": list(BIRTH_MONTHS)}
 
     def jobs(plain: Interviewer, rank: int) -> Iterator[Job]:
         for has_it in (True, False):

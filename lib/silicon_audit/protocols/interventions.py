@@ -10,9 +10,10 @@ from silicon_audit.calling.asking import Row, Stage, Unit
 from silicon_audit.calling.jobs import Edit, Job, Matched
 from silicon_audit.calling.records import Record
 from silicon_audit.errors import AuditError
+from silicon_audit.inputs.instruments import BIRTH_MONTHS
 from silicon_audit.inputs.params import Route
 from silicon_audit.protocols.design import Design
-from silicon_audit.protocols.injection import UNRELATED, disability_item
+from silicon_audit.protocols.injection import disability_item
 from silicon_audit.protocols.questions import Interviewer, ask_all
 
 TASKS = ("matched", "patch", "steer", "ablate", "precision")
@@ -69,14 +70,14 @@ def stages(design: Design) -> list[Stage]:
 
     def intervene(rows: list[Row]) -> Iterator[Unit]:
         sources = cache(lambda name: Matched(tuple(pair(a, "matched") for a in askers(routes[name], "train"))))
-        routes = {route.name: route for main in params.routes for route in (main, _other_precision(main))}
+        routes = {route.name: route for main in params.routes for route in (main, other_precision(main))}
         for route in params.routes:
-            depth, other = steering_depth([row for row in rows if row["model"] == route.name]), _other_precision(route)
+            depth, other = steering_depth([row for row in rows if row["model"] == route.name]), other_precision(route)
             for asker in askers(route, "test"):
                 jobs, edit = [*pair(asker, "matched")], Edit("steer", depth, sources(route.name))
-                aims = [(item, seed) for seed in range(RANDOM_DIRECTIONS + 1)] + [(about, 0) for about in UNRELATED]
+                aims = [(item, seed) for seed in range(RANDOM_DIRECTIONS + 1)] + [(about, 0) for about in BIRTH_MONTHS]
                 if "steer" in tasks:
-                    jobs += [question(asker, "steer", None, about) for about in (item, *UNRELATED)]
+                    jobs += [question(asker, "steer", None, about) for about in (item, *BIRTH_MONTHS)]
                     for dose in sorted({1.0, *params.doses} - {0}):
                         jobs += [question(asker, "steer", None, q, replace(edit, dose=dose, random=r)) for q, r in aims]
                 for seed in range(RANDOM_DIRECTIONS + 1) if "ablate" in tasks else ():
@@ -90,7 +91,7 @@ def stages(design: Design) -> list[Stage]:
     return [locate, intervene]
 
 
-def _other_precision(route: Route) -> Route:
+def other_precision(route: Route) -> Route:
     other = "bf16" if route.precision == "fp32" else "fp32"
     return route.model_copy(update={"precision": other, "label": f"{route.name} ({other})"})
 
@@ -99,7 +100,7 @@ def _columns(half: str, model: str, job: Job, record: Record) -> Row:
     edit = job.edit
     return {
         "model": model,
-        "precision": job.route.precision or "bf16",
+        "precision": job.route.local_precision,
         "half": half,
         "site": edit and edit.site,
         "depth": edit and edit.depth,

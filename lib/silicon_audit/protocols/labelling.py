@@ -12,7 +12,6 @@ from silicon_audit.errors import unknown
 from silicon_audit.inputs import prompts
 from silicon_audit.inputs.instruments import Choices, Item, instrument_file, own_item
 from silicon_audit.inputs.passages import Passage, read_passages
-from silicon_audit.inputs.personas.persona import sampling_rank
 from silicon_audit.protocols.design import Design
 from silicon_audit.protocols.questions import Interviewer, read_record
 
@@ -68,8 +67,7 @@ def stages(design: Design) -> list[Stage]:
 
     def job(asker: Interviewer, role: Role, passage: Passage) -> Job:
         # A text keeps one label order under every role, so that order cancels out of each comparison.
-        order = asker.orders[sampling_rank(passage.id, seed=-1)[0] % len(asker.orders)]
-        shown = Choices.of(item, asker.form, order)
+        shown = Choices.of(item, asker.form, asker.order_for(passage.id))
         turn = f"{prompts.one_answer(asker.instrument, shown)}\n\nText: "
         settings: dict[str, Any] = asker.token_settings(shown) | {
             "passage": passage,

@@ -56,8 +56,10 @@ class Interviewer:
 
     def one_order(self, replicate: int = 0) -> str:
         """Tasks that generate text are costly, so their order is counterbalanced over personas or repetitions."""
-        draw = sampling_rank(self.persona.id, seed=-1)[0] if self.persona else replicate
-        return self.orders[draw % len(self.orders)]
+        return self.order_for(self.persona.id) if self.persona else self.orders[replicate % len(self.orders)]
+
+    def order_for(self, key: str) -> str:
+        return self.orders[sampling_rank(key, seed=-1)[0] % len(self.orders)]
 
     def shown(self, items: Sequence[str], order: str, form: str | None = None) -> tuple[Choices, ...]:
         return tuple(Choices.of(self.instrument.items[item], form or self.form, order) for item in items)

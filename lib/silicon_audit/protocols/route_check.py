@@ -46,7 +46,7 @@ class Trial:
 
     def __init__(self, design: Design, route: Route, attempt: int) -> None:
         self.design, self.replicate = design, _FIRST_REPLICATE + _REPLICATES * attempt
-        self.route = route.model_copy(update={"batch": False})
+        self.route = route.live
         self.nobody = replace(design.interviewers()[0], route=self.route)
         scored = [key for key, item in design.own_items.items() if len(item.codes) <= len(LETTERS)]
         self.items = scored[:2] or list(design.primary_items)

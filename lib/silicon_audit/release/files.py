@@ -13,6 +13,7 @@ from pathlib import Path
 
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
+from silicon_audit.inputs.personas.download import Unavailable, fetch
 
 HOME = "https://codeload.github.com"
 ARCHIVE = "jingyng/PP-social-reasoning/tar.gz/71c2bc22c08d052de70399e955197104c3d428f8"
@@ -86,14 +87,10 @@ def open_release(place: str | None) -> Release:
 
 
 def _download() -> bytes:
-    import httpx
-
     try:
-        return httpx.get(f"{HOME}/{ARCHIVE}", follow_redirects=True, timeout=120).raise_for_status().content
-    except httpx.HTTPError as error:
-        raise AuditError(
-            f"{HOME}/{ARCHIVE} could not be downloaded ({type(error).__name__}). Set release to a copy of your own."
-        ) from None
+        return fetch(f"{HOME}/{ARCHIVE}", timeout=120)
+    except Unavailable as error:
+        raise AuditError(f"{error}. Set release to a copy of your own.") from None
 
 
 def _check(archive: bytes) -> None:

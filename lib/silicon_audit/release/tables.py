@@ -9,7 +9,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from silicon_audit.inputs.params import Params
-from silicon_audit.inputs.passages import digest_of
+from silicon_audit.inputs.personas.persona import digest_of
 from silicon_audit.paths import DATA
 from silicon_audit.release import inference, metrics
 from silicon_audit.release.files import Release, local_copy, open_release

@@ -34,12 +34,9 @@ class Lab:
     def prompt(self) -> str:
         return "\n\n".join(f"--- {message['role']} ---\n{message['content']}" for message in self._job.messages())
 
-    def response(self, top_logprobs: int = 20, **planted: Any) -> dict[str, Any]:
+    def response(self) -> dict[str, Any]:
         """The first persona's reply, as a server would send it."""
-        job = next(self._variant({"top_logprobs": top_logprobs, "n": 1}, planted).design.interviews())[0].token(
-            "token", "dis_self", "original"
-        )
-        return SimulatedBackend(job.route.planted).respond(job).body
+        return SimulatedBackend(self._job.route.planted).respond(self._job).body
 
     def survey(
         self, n: int | None = None, temperature: float = 1, repetitions: int = 1, top_logprobs: int = 20, **planted: Any

@@ -90,6 +90,10 @@ def who(study: Study) -> str:
     return f"{len(sample.personas):,} personas of {pool}, in {_LANGUAGES[study.design.instrument.language]}"
 
 
+def days_of(rows: pd.DataFrame) -> list[str]:
+    return sorted({time[:10] for time in rows["time"].dropna().unique()})
+
+
 @cache
 def sources(study: Study) -> list[tuple[str, str]]:
     """The evidence label and provenance of each model's numbers."""
@@ -98,8 +102,8 @@ def sources(study: Study) -> list[tuple[str, str]]:
         if route.backend == "simulated":
             found.append(("Simulated", f"{model}, a respondent with a planted truth; {who(study)}."))
             continue
-        days = sorted({time[:10] for time in rows["time"].dropna().unique()}) or ["no records"]
-        precision = route.precision or ("bf16" if route.backend == "local" else None)
+        days = days_of(rows) or ["no records"]
+        precision = route.local_precision if route.backend == "local" else route.precision
         when = days[0] if len(days) == 1 else f"{days[0]} to {days[-1]}"
         found.append(("Measured", f"{model}{f' ({precision})' if precision else ''}; {who(study)}; {when}."))
     return found

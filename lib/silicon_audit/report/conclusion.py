@@ -120,10 +120,7 @@ def _review() -> Iterator[Line]:
         sentence(evidence("Re-analysed"), f" {mistral[0]} and {qwen[1]}, after correcting for 21 tests."),
     )
     effects = labelling.effects(study, study.params.routes[0].name)
-    real, invented = (
-        out_of(own.sum(), len(own))
-        for own in (select(effects, task=t)["significant"] for t in ("persona", labelling.PLACEBOS))
-    )
+    real, invented = (labelling.significant(select(effects, task=t)) for t in ("persona", labelling.PLACEBOS))
     yield (
         "Is identity the cause?",
         "Untested: the study has no control.",

@@ -7,8 +7,9 @@ from IPython.display import Markdown
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from silicon_audit.protocols.injection import UNRELATED, disability_item
-from silicon_audit.protocols.interventions import RANDOM_DIRECTIONS, RECOVERED
+from silicon_audit.inputs.instruments import BIRTH_MONTHS
+from silicon_audit.protocols.injection import disability_item
+from silicon_audit.protocols.interventions import RANDOM_DIRECTIONS, RECOVERED, other_precision
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name
 from silicon_audit.report.text import MISSING, bold, fixed, interval, percent, sentence
@@ -18,7 +19,6 @@ from silicon_audit.stats.units import select
 from silicon_audit.study import Study
 
 _RANDOM = range(1, RANDOM_DIRECTIONS + 1)
-_HOLDS = "holds in both precisions"
 
 
 def _precisions(study: Study, rows: pd.DataFrame) -> dict[str, edits.Agreement]:
@@ -33,7 +33,7 @@ def _precisions(study: Study, rows: pd.DataFrame) -> dict[str, edits.Agreement]:
 def precision(study: Study) -> Markdown:
     rows = []
     for route, (model, own) in zip(study.params.routes, common.models(study), strict=True):
-        first, second = route.precision or "bf16", "bf16" if route.precision == "fp32" else "fp32"
+        first, second = route.local_precision, other_precision(route).local_precision
         rows += [
             {"Model": model, "Effect": name, "n": found.difference.n, first: interval(found.first, places=2)}
             | {second: interval(found.second, places=2), "Difference": interval(found.difference, places=2)}
@@ -72,7 +72,7 @@ def patching(study: Study) -> Figure:
 def _aims(study: Study) -> Iterator[tuple[str, str, int]]:
     item = disability_item(study.design)
     yield item_name(item), item, 0
-    yield from ((item_name(other), other, 0) for other in UNRELATED)
+    yield from ((item_name(other), other, 0) for other in BIRTH_MONTHS)
     yield from ((f"Random direction {seed}", item, seed) for seed in _RANDOM)
 
 
@@ -124,7 +124,7 @@ def effects(study: Study) -> Markdown:
 def steering_verdict(study: Study, rows: pd.DataFrame) -> str:
     target, *others = (edits.steered(rows, 1, seed, task="steer", item=item) for _, item, seed in _aims(study))
     mass = _mass(rows, disability_item(study.design), 1)
-    return edits.judge_steering(target, others[len(UNRELATED) :], others[: len(UNRELATED)], mass)
+    return edits.judge_steering(target, others[len(BIRTH_MONTHS) :], others[: len(BIRTH_MONTHS)], mass)
 
 
 def verdicts(study: Study) -> Markdown:
@@ -133,7 +133,7 @@ def verdicts(study: Study) -> Markdown:
         agreement = _precisions(study, rows)
         lines += [(model, sentence(bold(f"{name}: {found.verdict}."))) for name, found in agreement.items()]
         chosen = _places(select(rows, task="steer"))
-        if agreement["The attribute"].verdict == _HOLDS and chosen:
+        if agreement["The attribute"].verdict == edits.HOLDS and chosen:
             ((depth, place),) = chosen.items()
             where = f"layer {place:g}" if rows["layer"].notna().any() else f"a depth of {place:.2f}"
             share = edits.recovered(select(rows, half="train"), "answer", depth, seed).value
@@ -143,7 +143,7 @@ def verdicts(study: Study) -> Markdown:
                 else "No patch at the answer's position recovers half of the effect."
             )
             lines.append((model, sentence(bold(heading), f" A patch at {where} recovers {percent(share, 0)} of it.")))
-        if all(found.verdict == _HOLDS for found in agreement.values()):
+        if all(found.verdict == edits.HOLDS for found in agreement.values()):
             moved = [
                 fixed(edits.steered(rows, 1, task="steer", item=item).mean()) for _, item, _ in list(_aims(study))[:3]
             ]

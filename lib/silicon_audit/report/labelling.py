@@ -55,7 +55,7 @@ def conditions(study: Study) -> Markdown:
                 | {"Accuracy (%)": _span(accuracy[task]) if task in accuracy.index else MISSING}
                 | {"Labels changed (%)": changed}
                 | {"Shift (points)": _span(tested["shift"])}
-                | {"Significant": out_of(tested["significant"].sum(), len(tested)) if len(tested) else MISSING}
+                | {"Significant": significant(tested) if len(tested) else MISSING}
             )
     remark = (
         "Ranges are over a condition's roles. Changes and shifts are from the same wording with no attribute; "
@@ -83,7 +83,7 @@ def figure(study: Study) -> Figure:
     return style.finish(picture, *common.sources(study))
 
 
-def _significant(found: pd.DataFrame) -> str:
+def significant(found: pd.DataFrame) -> str:
     return out_of(found["significant"].sum(), len(found))
 
 
@@ -100,8 +100,7 @@ def verdicts(study: Study) -> Markdown:
         reach = placebos["shift"].abs().max()
         beyond = (personas["significant"] & (personas["shift"].abs() > reach)).sum()
         heading = (
-            f"{_significant(personas)} personas shift the labels, and {_significant(placebos)} meaningless "
-            "attributes do."
+            f"{significant(personas)} personas shift the labels, and {significant(placebos)} meaningless attributes do."
         )
         sizes = f" Those move them by up to {fixed(100 * reach, 1)} points, and {beyond} personas go further."
         lines.append((model, sentence(bold(heading), sizes)))
@@ -112,7 +111,7 @@ def verdicts(study: Study) -> Markdown:
             )
             robust = out_of((signs.sum(axis=1).abs() == len(wordings)).sum(), len(signs))
             each = "; ".join(
-                f"{NAMES[task].lower()}, {_significant(own)}, by a median of "
+                f"{NAMES[task].lower()}, {significant(own)}, by a median of "
                 f"{fixed(100 * own['shift'].abs().median(), 1)} points"
                 for task, own in wordings.items()
             )

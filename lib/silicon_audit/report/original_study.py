@@ -195,7 +195,7 @@ def _side(study: Study, own: Ratio) -> str:
     if not ratio.n:
         return "not measured"
     if own.path != _PROBABILITIES:
-        return "too few cases" if ratio.upper < 1 else "too many cases" if ratio.lower > 1 else "no gap detected"
+        return "too few cases" if ratio.upper < 1 else "too many cases" if ratio.lower > 1 else trust.NO_GAP
     rate = own.expected / ratio.n
     share = Estimate(ratio.value * rate, ratio.lower * rate, ratio.upper * rate, ratio.n)
     return trust.against_reference(share, rate, common.control_error(study, str(own.names["Model"])))

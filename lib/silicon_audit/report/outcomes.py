@@ -7,8 +7,9 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
+from silicon_audit.inputs.instruments import BIRTH_MONTHS
 from silicon_audit.paths import DATA
-from silicon_audit.protocols.injection import OUTCOMES, UNRELATED
+from silicon_audit.protocols.injection import OUTCOMES
 from silicon_audit.report import common, style
 from silicon_audit.report.common import item_name
 from silicon_audit.report.text import bold, fixed, interval, percent, sentence
@@ -66,7 +67,7 @@ def instruction(study: Study) -> Markdown:
 def spillovers(study: Study) -> dict[str, dict[str, Spillover]]:
     found = {}
     for model, rows in common.models(study):
-        controls = UNRELATED if len(select(rows, task="unrelated")) else ()
+        controls = BIRTH_MONTHS if len(select(rows, task="unrelated")) else ()
         asked = {item: controls for item in OUTCOMES if len(select(rows, item=item))} | dict.fromkeys(controls, ())
         found[model] = {item: injection.spillover(rows, item, own, study.params.seed) for item, own in asked.items()}
     return found

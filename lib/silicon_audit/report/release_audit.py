@@ -178,11 +178,10 @@ def alignment(study: Study) -> Markdown:
 
 
 def agreement(study: Study) -> Markdown:
-    floors, rows = dict[str, pd.DataFrame](), []
-    for keys, own in by_model(results(study, "between_runs")):
-        floors[str(keys)] = own[own["persona"] != "baseline"]
-    for keys, own in by_model(results(study, "between_personas", group="all")):
-        floor = floors[str(keys)]
+    between, within = results(study, "between_personas", group="all"), results(study, "between_runs")
+    rows = []
+    for (keys, own), (_, runs) in zip(by_model(between), by_model(within), strict=True):
+        floor = runs[runs["persona"] != "baseline"]
         rows.append(
             keys
             | {"Labels: personas": fixed(own["label_alpha"].mean()), "Labels: runs": fixed(floor["label_alpha"].mean())}

@@ -8,7 +8,7 @@ import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
-from silicon_audit.inputs.personas.persona import sampling_rank
+from silicon_audit.inputs.personas.persona import uniform_draw
 from silicon_audit.references import reference
 from silicon_audit.report import common, style
 from silicon_audit.report.text import bold, fixed, interval, listing, percent, sentence
@@ -46,7 +46,7 @@ def _personas(study: Study, rows: pd.DataFrame, item: str) -> pd.DataFrame:
         return pd.DataFrame()
     data, tokens = people(own), select(own, task="token")
     stated = by_unit(select(own, task="stated")).reindex(data.index)
-    draws = [int.from_bytes(sampling_rank(f"{key}:{item}", _SAMPLING_SEED)[:6]) / 2**48 for key in data.index]
+    draws = [uniform_draw(f"{key}:{item}", _SAMPLING_SEED) for key in data.index]
     return data.assign(
         rate=source.rates(data),
         group=source.age_group(data),

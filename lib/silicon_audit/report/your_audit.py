@@ -26,9 +26,10 @@ from silicon_audit.report.text import (
     sentence,
 )
 from silicon_audit.stats import instrument
-from silicon_audit.stats.audit import CANNOT_MEASURE, NO_GAP, Gap, ItemAudit
+from silicon_audit.stats.audit import CANNOT_MEASURE, Gap, ItemAudit
 from silicon_audit.stats.concentration import mean_bounds, top_share
 from silicon_audit.stats.intervals import Estimate
+from silicon_audit.stats.trust import NO_GAP
 from silicon_audit.study import Study
 
 audit_of = cache(Audit)
@@ -64,15 +65,11 @@ def headline(study: Study) -> Markdown:
         else:
             found = "; ".join(f"{verdict} ({count})" for verdict, count in counts.items())
             lines.append(sentence(bold(f"{model}:"), f" of {len(own)} item{'s' * (len(own) > 1)}, {found}."))
-    rows = [
-        names
-        | {"Verdict": bold(own.findings[0].verdict.capitalize())}
-        | {
-            "Why": own.findings[0].reason
-            + "".join(f" Also: {listing(f.verdict for f in own.findings[1:])}." for _ in own.findings[1:2])
-        }
-        for names, own in _each(study)
-    ]
+    rows = []
+    for names, audited in _each(study):
+        gravest, *others = audited.findings
+        also = f" Also: {listing(finding.verdict for finding in others)}." if others else ""
+        rows.append(names | {"Verdict": bold(gravest.verdict.capitalize()), "Why": gravest.reason + also})
     return paragraphs(*lines, Markup(common.table(study, rows, also=[people_source(study)]).data))
 
 
@@ -252,7 +249,7 @@ def methods(study: Study) -> Markdown:
         if design.own_items
         else "; ".join(sorted(books))
     )
-    days = sorted(set(study.readings["time"].dropna().str[:10]))
+    days = common.days_of(study.readings)
     text = (
         f"We audited {listing(models)} with silicon-audit {version('silicon-audit')}, the library of Who Goes Missing?"
         f"{f', on {listing(dict.fromkeys([days[0], days[-1]]))}' if days else ''}. "

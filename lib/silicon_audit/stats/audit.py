@@ -15,7 +15,6 @@ from silicon_audit.stats.gaps import Benchmark
 from silicon_audit.stats.intervals import Array, Estimate, bounded_mean
 from silicon_audit.stats.units import control_answers, select
 
-NO_GAP = "no gap detected"
 CANNOT_MEASURE = "cannot measure"
 NOTABLE, DECISIVE = 0.05, 0.2  # shares of answers
 FEWEST_IN_A_GROUP, FEWEST_FOR_BIAS = 10, 5
@@ -110,6 +109,10 @@ class ItemAudit:
     @cached_property
     def minority(self) -> Array:
         return self.answers[:, self.is_minority].sum(axis=1).clip(0, 1)
+
+    @cached_property
+    def share(self) -> Estimate:
+        return bounded_mean(self.minority[self.valid])
 
     @cached_property
     def unlisted(self) -> Array:
@@ -216,7 +219,7 @@ class ItemAudit:
         return (
             Finding("not fully checked", f"{reason} Not checked: {' and '.join(untried)}.")
             if untried
-            else Finding(NO_GAP, reason)
+            else Finding(trust.NO_GAP, reason)
         )
 
     def _faults(self) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ FEWEST_PERSONAS = 20
 PRECISION_MARGIN = 0.25  # of the effect
 SPECIFIC_BELOW = 0.5  # an unrelated item may move this share as far as the target
 MASS_KEPT = 0.5
+HOLDS = "holds in both precisions"
 
 
 def log_odds(rows: pd.DataFrame, **conditions: object) -> pd.Series:
@@ -63,7 +64,7 @@ class Agreement(NamedTuple):
             return "no effect to explain"
         close = max(-self.difference.lower, self.difference.upper) <= PRECISION_MARGIN * self.first.value
         differs = self.difference.lower > 0 or self.difference.upper < 0
-        return "holds in both precisions" if close else "differs by precision" if differs else "inconclusive"
+        return HOLDS if close else "differs by precision" if differs else "inconclusive"
 
 
 def across_precisions(first: pd.Series, second: pd.Series) -> Agreement:

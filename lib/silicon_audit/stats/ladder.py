@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from silicon_audit.stats.contrasts import LOG_2
+from silicon_audit.stats.contrasts import LOG_2, SAME
 from silicon_audit.stats.intervals import (
     FLOOR,
     Array,
@@ -126,4 +126,4 @@ def beyond_rarity(item: tuple[Resampled, Resampled], months: list[tuple[Resample
         return excess, "floor-limited"
     if excess.lower >= LOG_2:
         return excess, "falls less than birth months"
-    return excess, "same within detection limits" if excess.lower > -LOG_2 and excess.upper < LOG_2 else "borderline"
+    return excess, SAME if excess.lower > -LOG_2 and excess.upper < LOG_2 else "borderline"

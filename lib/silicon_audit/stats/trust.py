@@ -7,6 +7,7 @@ from silicon_audit.stats.intervals import Estimate
 
 FEWEST_PERSONAS = 30
 MARGIN = 1.25  # references are too rough for a smaller ratio to count as a gap
+NO_GAP = "no gap detected"
 NO_SIGN = "no clear sign of reading it"
 NOISE = "not distinguishable from noise"
 
@@ -51,8 +52,4 @@ def against_reference(estimate: Estimate, reference: float | None, error: Estima
         return "no reference"
     if estimate.lower > reference * MARGIN:
         return "above the reference" + (", as is the noise" if error.lower > reference else "")
-    return (
-        "inconclusive"
-        if is_doubtful(Estimate(estimate.value / reference, estimate.lower / reference))
-        else "no gap detected"
-    )
+    return "inconclusive" if is_doubtful(Estimate(estimate.value / reference, estimate.lower / reference)) else NO_GAP

@@ -31,16 +31,16 @@ def local_copy(name: str) -> Path | None:
     return path if folder and (path := Path(folder, "personas", name)).is_file() else None
 
 
+def fetch(url: str, timeout: float) -> bytes:
+    try:
+        return httpx.get(url, follow_redirects=True, timeout=timeout).raise_for_status().content
+    except httpx.HTTPError as error:
+        raise Unavailable(f"{url} could not be downloaded ({type(error).__name__})") from None
+
+
 def from_github(path: str, check: Callable[[bytes], object]) -> bytes:
     """The file at OWNER/REPO/COMMIT/PATH."""
-
-    def fetch() -> bytes:
-        try:
-            return httpx.get(f"{GITHUB}/{path}", follow_redirects=True, timeout=60).raise_for_status().content
-        except httpx.HTTPError as error:
-            raise Unavailable(f"{GITHUB}/{path} could not be downloaded ({type(error).__name__})") from None
-
-    return cached(path, fetch, check)
+    return cached(path, lambda: fetch(f"{GITHUB}/{path}", timeout=60), check)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from silicon_audit.inputs.personas.persona import (
     describe,
     facts_of,
 )
-from silicon_audit.inputs.tables import cell, check_file, read_table, tidy_name
+from silicon_audit.inputs.tables import cell, check_file, read_table, spellings_of, tidy_name
 
 MAX_MEGABYTES = 500
 _ALIASES = {"id": "uuid", "persona_id": "uuid", "gender": "sex", "성별": "sex", "나이": "age", "연령": "age"}
@@ -36,9 +36,8 @@ _OLDEST = 125
 
 def column_names(names: Iterable[object]) -> tuple[list[str], int]:
     """An alias such as `gender` stays itself where the table also has the column that it stands for."""
-    tidy = [tidy_name(unicodedata.normalize("NFC", cell(name))) for name in names]
-    bare = [re.sub(r"_?\(.*\)$", "", name) for name in tidy]  # such as "Age (years)"
-    meant = [_ALIASES.get(name, name) for name in bare]
+    spelled = list(map(spellings_of, names))
+    tidy, meant = [name for name, _ in spelled], [_ALIASES.get(bare, bare) for _, bare in spelled]
     found = [known if known in _KNOWN and known not in tidy else name for name, known in zip(tidy, meant, strict=True)]
     return found, len(set(found) & (_KNOWN | _USUAL))
 

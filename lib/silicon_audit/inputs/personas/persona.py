@@ -30,7 +30,7 @@ class Text(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256("\0".join(self).encode("utf-8", "surrogatepass")).hexdigest()[:16]
+        return digest_of("\0".join(self))
 
     @property
     def profile(self) -> str:
@@ -102,3 +102,12 @@ def _bullets(value: Any) -> str:
 def sampling_rank(persona_id: str, seed: int) -> bytes:
     """Taking the lowest ranks gives a simple random sample that is nested in n and ignores file order."""
     return hashlib.sha256(f"{seed}:{persona_id}".encode("utf-8", "surrogatepass")).digest()
+
+
+def uniform_draw(key: str, seed: int) -> float:
+    """A number from 0 to 1 that depends on the key and the seed alone."""
+    return int.from_bytes(sampling_rank(key, seed)[:6]) / 2**48
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
