@@ -19,7 +19,7 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
-from silicon_audit.backends.kernels import pack_weights
+from silicon_audit.backends.kernels import choose_kernels, is_emulated
 from silicon_audit.errors import AuditError
 
 STEP_TOKENS = 512  # matrix products are near their best rate here, and activations still fit the processor's cache
@@ -207,6 +207,9 @@ def _attend(query: Tensor, segment: _Segment, layer: int, window: int | None, ou
     Two plain products measured two to three times as fast on a CPU as the fused kernel does under a mask.
     """
     keys, values, mask = segment.tree.keys[layer], segment.tree.values[layer], segment.mask(window, query)
+    if is_emulated(query.dtype, query.device):
+        used = mask.shape[1]
+        query, keys, values = query.float(), keys[:, :, :used].float(), values[:, :used].float()
     heads, length, width = query.shape
     size = _QUERY_BLOCK if query.is_cpu else length
     for start in range(0, length, size):
@@ -258,7 +261,7 @@ class Engine:
                 "Serve the model with vLLM or llama.cpp and set base_url."
             )
         model.set_attn_implementation(_ATTENTION)
-        pack_weights(model)
+        choose_kernels(model)
         self.layers = list(getattr(model.get_decoder(), "layers", []))
         self._taps: list[tuple[int, Tap]] = []  # in this step, by row
         for index, layer in enumerate(self.layers):

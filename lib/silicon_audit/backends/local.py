@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from collections.abc import Hashable
 from functools import lru_cache, partial
 from pathlib import Path
@@ -23,27 +22,33 @@ for _name, _value in {
 }.items():
     os.environ.setdefault(_name, _value)
 try:
-    import jinja2
     import torch
     import transformers
 
     from silicon_audit.backends.decoding import Decoder, Vocabulary
     from silicon_audit.backends.editing import Editor
     from silicon_audit.backends.engine import Engine, Sequence, Tap
+    from silicon_audit.backends.template import ChatTemplate
 except ImportError as error:
     raise AuditError(f"An hf: model needs {error.name}. Install this package with its 'local' extra.") from None
 
 _DTYPES = {"bf16": torch.bfloat16, "fp32": torch.float32, "fp16": torch.float16}
-_ZERO_WIDTH_SPACE = "\u200b"
+# The book's models. A name alone means this revision, so that its records stay true when the repository moves on.
+PINNED_REVISIONS = {
+    "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+}
 
 
 @lru_cache(maxsize=1)
 def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tuple[Engine, Any, Vocabulary, str]:
     if precision not in _DTYPES:
         raise AuditError(f"An hf: model runs in {', '.join(_DTYPES)}, not in {precision}.")
-    repository, _, revision = name.partition("@")
+    repository, _, asked = name.partition("@")
+    revision = asked or PINNED_REVISIONS.get(repository)
     # A model brings weights only: no code of its own, and no pickles.
-    source: dict[str, Any] = {"revision": revision or None, "trust_remote_code": False}
+    source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
     transformers.logging.disable_progress_bar()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(repository, **source)
@@ -59,9 +64,7 @@ def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tu
     vocabulary = Vocabulary(tokenizer, max(len(tokenizer), model.config.get_text_config().vocab_size), end_tokens)
     served = repository
     if not Path(repository).is_dir():
-        served += (
-            "@" + Path(transformers.utils.cached_file(repository, "config.json", revision=revision or None)).parent.name
-        )
+        served += "@" + Path(transformers.utils.cached_file(repository, "config.json", revision=revision)).parent.name
     return Engine(model.eval(), memory_gb * 1e9), tokenizer, vocabulary, served
 
 
@@ -81,26 +84,14 @@ class LocalBackend:
         self.engine, self.tokenizer, self.vocabulary, self.served = _load(
             route.model.removeprefix("hf:"), route.local_precision, route.device, route.memory_gb
         )
-        special = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
-        self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
+        self.template = ChatTemplate(self.tokenizer, thinking=route.reasoning not in (None, "off"))
         self._context = getattr(self.engine.model.config.get_text_config(), "max_position_embeddings", None)
         self._pending: set[asyncio.Future[Any]] = set()
         self._driver: asyncio.Task[None] | None = None
         self._editor = Editor(len(self.engine.layers), self.encode, self.streams)
 
     def encode(self, job: Job) -> list[int]:
-        """The prompt's tokens. Text that spells a control token is broken up, so that it stays text."""
-        messages = [
-            message
-            | {"content": self._special.sub(lambda m: m[0][0] + _ZERO_WIDTH_SPACE + m[0][1:], message["content"])}
-            for message in job.messages()
-        ]
-        thinking = {"enable_thinking": self.route.reasoning not in (None, "off")}
-        try:
-            text = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False, **thinking)
-        except jinja2.TemplateError as error:
-            raise AuditError(f"The chat template of {self.route.name} refuses these messages: {error}") from None
-        return self.tokenizer.encode(text.encode("utf-8", "replace").decode(), add_special_tokens=False)
+        return self.template.encode(job.messages())
 
     async def complete(self, job: Job, max_tokens: int) -> Response:
         prompt = self.encode(job)
@@ -114,6 +105,7 @@ class LocalBackend:
         self._submit(Sequence(_thread(job), prompt + decoder.forced(), max_tokens, decoder.advance, tap))
         body: dict[str, Any] = {"model": self.served, "choices": [await finished]}
         body["usage"] = {"prompt_tokens": len(prompt), "completion_tokens": len(decoder.tokens)}
+        body["chat_template"] = self.template.description
         return Response(200, body | ({"edited_layer": self._editor.layer(job.edit)} if job.edit else {}))
 
     async def streams(self, job: Job, position: int) -> torch.Tensor:
