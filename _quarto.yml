@@ -37,9 +37,12 @@ book:
   appendices:
     - chapters/methods.qmd
     - docs/audit.qmd
+    - docs/files.qmd
     - docs/commands.qmd
     - docs/parameters.qmd
     - docs/models.qmd
+    - docs/spending.qmd
+    - docs/simulated.qmd
     - docs/records.qmd
     - docs/speed.qmd
     - docs/credits.qmd

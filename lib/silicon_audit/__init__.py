@@ -9,7 +9,7 @@ _HOMES = {
     "Study": "study",
     "open_study": "notebook",
     "read_response": "reading.response",
-    "audit": "auditing",
+    "audit": "auditing.result",
 }
 __all__ = ["AuditError", "Study", "audit", "open_study", "read_response"]
 

@@ -136,7 +136,7 @@ def _chapter(arguments: argparse.Namespace) -> None:
 
 def _audit(arguments: argparse.Namespace) -> None:
     study, _ = _collect_for_a_report(arguments)
-    from silicon_audit.auditing import Audit
+    from silicon_audit.auditing.result import Audit
 
     study.readings = study.table("stored")  # so that no failed job is paid for twice
     audit = Audit(study)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from string import Template
-from typing import Any
+from typing import Any, Literal
 
 import yaml
 
@@ -37,6 +37,10 @@ class Item:
     minority: tuple[int, ...]
     ordered: bool = False
     typed_codes: tuple[str, ...] = field(default=(), compare=False)  # a user's own numbers for the options
+    type: Literal["choice", "scale", "number", "multi"] = "choice"
+    off_scale: tuple[int, ...] = ()  # the codes of options such as "Don't know", which have no place on the scale
+    bounds: tuple[float, float] | None = None  # of a number, which has no options
+    experiment: str = ""  # items that share this name are the arms of one split-ballot experiment
 
     @property
     def forms(self) -> list[str]:

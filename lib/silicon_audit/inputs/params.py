@@ -97,6 +97,7 @@ class Route(_Strict):
     temperature: Temperature | None = 0.0
     token_temperature: Temperature | None = 0.0
     top_p: Share | None = None
+    sampling: Literal["neutral", "server"] | None = None
     top_logprobs: Annotated[int, Field(ge=0, le=1000)] = 20
     answer_tokens: Annotated[int, Field(ge=1, le=MAX_TOKEN_CAP)] | None = None
     constrain: bool | None = None

@@ -5,7 +5,7 @@ import textwrap
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from silicon_audit.auditing import Audit
+from silicon_audit.auditing.result import Audit
 from silicon_audit.report import common, style
 from silicon_audit.report.your_audit import people_source
 from silicon_audit.stats.intervals import Estimate

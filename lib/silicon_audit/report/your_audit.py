@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import Markdown
 
-from silicon_audit.auditing import Audit
+from silicon_audit.auditing.result import Audit
 from silicon_audit.references import reference
 from silicon_audit.report import common
 from silicon_audit.report.common import item_name, task_name
