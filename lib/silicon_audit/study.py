@@ -71,6 +71,8 @@ _TYPES = dict.fromkeys(("p_minority", "p_lower", "p_upper", "option_mass", "mino
 _TYPES |= dict.fromkeys(("answer", "input_tokens", "cached_tokens", "output_tokens"), "Int64") | {"cost": "float"}
 _TABLE_KEYS = ("personas", "questionnaire", "reference", "texts")  # each may be a DataFrame
 _NO_EFFECT_ON_ROWS = {"n", "personas", "concurrency", "max_cost", "max_calls", "runs_dir", "check"}
+_NO_EFFECT_ON_ROWS |= {"humans", "answers", "weight", "id_column", "persona_columns", "groups", "missing"}
+_NO_EFFECT_ON_ROWS |= {"tolerance", "synthetic_format"}
 _ROWS_AT_A_TIME = 50_000
 
 

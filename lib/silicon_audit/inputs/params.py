@@ -1,6 +1,7 @@
 """The parameters that every chapter and command shares, and the files that set them."""
 
 import ipaddress
+import os
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ BOOK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MAX_TOKEN_CAP = 16_000
 MAX_PERSONAS = 1_000_000
 MAX_FILE_BYTES = 1_000_000
+NONE = "none"  # as `weight` or `id_column`: there is no such column, whatever the names suggest
 SERVERS = {"openrouter.ai": "openrouter", "api.openai.com": "openai", "generativelanguage.googleapis.com": "gemini"}
 
 
@@ -24,6 +26,28 @@ def _as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return value if value is None or isinstance(value, list | tuple) else [value]
+
+
+def _as_named_tables(value: Any) -> Any:
+    """One file, or a list of them, as a mapping. Each is named for its file, or for its folder where those repeat."""
+    if value is None or isinstance(value, Mapping):
+        return value and {str(name): str(path) for name, path in value.items()}
+    paths = [Path(path) for path in ([value] if os.path.exists(str(value)) else _as_list(value))]
+    for names in ([path.stem for path in paths], [path.parent.name for path in paths], map(str, paths)):
+        if len(named := dict(zip(names, map(str, paths), strict=True))) == len(paths):
+            return named
+    raise ValueError("names one file twice")
+
+
+def _as_points(value: Any) -> Any:
+    """5, "5%" and 0.05 are all five points."""
+    if isinstance(value, str) and "%" in value:
+        return float(value.rstrip("% ")) / 100
+    if not isinstance(value, str | int | float):
+        return value
+    if 0.5 <= (number := float(value)) < 1:
+        raise ValueError(f"could be {number:g} or {100 * number:g} points; write it with a % sign")
+    return number / 100 if number >= 1 else number
 
 
 @cache
@@ -196,6 +220,14 @@ class OwnQuestion(_Strict):
     groups: dict[str, dict[str, Percent]] = {}
 
 
+class Tolerance(_Strict):
+    """How far off a share still counts as close. `points` and `rare` are held as fractions."""
+
+    points: Annotated[float, BeforeValidator(_as_points), Field(gt=0, lt=1)] = 0.05
+    ratio: Annotated[float, Field(gt=1)] = 1.25  # either way, for an answer that under `rare` of people give
+    rare: Annotated[float, BeforeValidator(_as_points), Field(ge=0, le=1)] = 0.2
+
+
 class Params(_Strict):
     """A whole study. `docs/parameters.qmd` explains each key."""
 
@@ -205,6 +237,17 @@ class Params(_Strict):
     template: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
     questionnaire: str | None = None
     reference: str | None = None
+    humans: str | None = None
+    answers: Annotated[dict[str, str], BeforeValidator(_as_named_tables), Field(min_length=1)] | None = None
+    weight: Annotated[str, BeforeValidator(lambda v: NONE if v is False else v)] | None = None
+    id_column: str | None = None
+    persona_columns: Annotated[list[str], Listed] | None = None
+    groups: Annotated[list[str], Listed] | None = None
+    missing: Annotated[list[Annotated[str, BeforeValidator(str)]], Listed] = []
+    tolerance: Annotated[Tolerance, BeforeValidator(lambda v: v if isinstance(v, dict) else {"points": v})] = (
+        Tolerance()
+    )
+    synthetic_format: Literal["csv", "sav", "dta"] = "csv"
     encoding: str | None = None
     country: Literal["KR", "US"] | None = None
     language: Literal["ko", "en"] | None = None
