@@ -20,6 +20,7 @@ def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
         "top_p": route.top_p,
         # OpenAI's reasoning models reject max_tokens, and Ollama ignores the newer name.
         "max_completion_tokens" if route.dialect == "openai" else "max_tokens": max_tokens,
+        **job.sampling,
         **_reasoning(route),
     }
     if job.top_logprobs:

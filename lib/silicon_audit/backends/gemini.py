@@ -14,7 +14,7 @@ def model_url(base: URL, route: Route, method: str) -> URL:
 
 def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
     route, extra = job.route, job.route.extra_body.get("generationConfig")
-    config: dict[str, Any] = {"temperature": job.temperature, "topP": route.top_p}
+    config: dict[str, Any] = {"temperature": job.temperature, "topP": job.sampling.get("top_p", route.top_p)}
     if job.top_logprobs:
         config |= {"responseLogprobs": True, "logprobs": job.top_logprobs}
     if job.schema:

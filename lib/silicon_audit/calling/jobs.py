@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from silicon_audit.backends.sampling import neutral_values
 from silicon_audit.calling.records import Record, Response, now
 from silicon_audit.inputs.instruments import Choices
 from silicon_audit.inputs.params import Route
@@ -105,7 +106,16 @@ class Job:
 
     def record(self, cap: int, response: Response, resumed: bool = False) -> Record:
         persona, settings = self.persona.id if self.persona else None, self.settings | {"max_tokens": cap}
+        if self.sampling:
+            settings["sampling"] = self.sampling
         return Record(self.id, now(), persona, self.replicate, settings, response.status, response.body, None, resumed)
+
+    @cached_property
+    def sampling(self) -> dict[str, int]:
+        return neutral_values(self.route, self.temperature, bool(self.top_logprobs or self.schema))
+
+    def with_server_sampling(self) -> "Job":
+        return replace(self, route=self.route.model_copy(update={"sampling": "server"}))
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -130,6 +140,9 @@ class Job:
             settings |= {"endpoint": route.base_url, "provider": route.provider, "extra_body": route.extra_body or None}
             settings["server"] = route.reasoning and route.dialect  # each spells the reasoning switch its own way
             settings["token_ids"] = route.option_token_ids if self.logit_bias else None
+            # These settings leave logprobs as they are, and are OpenAI's defaults anyway.
+            if self.sampling and not self.top_logprobs and route.dialect != "openai":
+                settings["sampling"] = self.sampling
         return {key: value for key, value in settings.items() if value is not None}
 
     @cached_property

@@ -21,7 +21,7 @@ from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Store
 from silicon_audit.calling.watch import ServedWatch, served_by
-from silicon_audit.errors import MissingRecord, RunStopped
+from silicon_audit.errors import AuditError, MissingRecord, RunStopped
 from silicon_audit.inputs.params import Params, Route
 
 # call: make missing calls. stored: read the book's records and the user's. book: read the book's alone.
@@ -132,7 +132,7 @@ class Runner:
         if self.mode != "call" or self.batches or not self._missing or not self.budget.knows_all_charges:
             return False
         counts = {name: count for name, (_, count) in self._missing.items()}
-        return all(counts.get(route.name, 0) >= (LARGE_RUN if route.billed else 1) for route in self.params.routes)
+        return all(counts.get(r.name, 0) >= (LARGE_RUN if r.backend == "chat" else 1) for r in self.params.routes)
 
     def _restore(self, block: Block) -> bool:
         if not (kept := block.key and self.store.block(block.key, library_digest(), self._keep)):
@@ -185,7 +185,20 @@ class Runner:
         batches = self.batches.get(job.route.name)
         return record if batches and job.id in batches.just_failed else None
 
+    def _refuse_to_pay_twice(self, job: Job) -> None:
+        """Stop at a job that is stored with the server's own sampling, unless the user has chosen between the two."""
+        if job.route.sampling or "sampling" not in job.settings:
+            return
+        earlier = job.with_server_sampling().id
+        if earlier in self._batched or ((record := self.store.latest(earlier)) and record.reply.answered):
+            raise AuditError(
+                f"{self.params.runs_dir} holds answers that {job.route.name} sampled with the server's own top_p, "
+                "min_p and top_k, which can cut off rare answers. To read those, and go on in the same way, set "
+                "-p sampling server. To ask again, and pay again, with nothing cut off, set -p sampling neutral."
+            )
+
     async def _note_missing(self, job: Job) -> Record:
+        self._refuse_to_pay_twice(job)
         if self._stand_in or job.route.name in self.batches:
             record = self.store.latest(job.id, book=False)
             cap = next_cap(job, record) or job.max_tokens
@@ -277,6 +290,7 @@ class Runner:
         if job.id in self._in_progress:  # two conditions can word a question alike; it is asked once
             return await self._in_progress[job.id]
         self.stop.check()
+        self._refuse_to_pay_twice(job)
         if job.id in self._batched:
             raise RunStopped("Some of these calls wait in a batch that is paid for. Set batch true to collect it.")
         call = self._in_progress[job.id] = asyncio.ensure_future(self._caller(job.route).finish(job))

@@ -88,13 +88,12 @@ class Store:
         return cls(folder if (folder / STORE_NAME).exists() else None)
 
     def latest(self, job_id: str, book: bool = False) -> Record | None:
-        """The last record of the job here. With `book`, the book's own comes first."""
-        if book and (record := recorded(job_id)):
-            return record
+        """The last record of the job here. With `book`, the book's own serves where there is no answer here."""
         row = self._db.execute(
             "SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]
         ).fetchone()
-        return Record(**json.loads(zlib.decompress(row[0]))) if row else None
+        record = Record(**json.loads(zlib.decompress(row[0]))) if row else None
+        return (recorded(job_id) or record) if book and not (record and record.reply.answered) else record
 
     def add(self, record: Record, raw_response: str | None = None) -> None:
         fields = record.as_dict()

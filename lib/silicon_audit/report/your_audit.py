@@ -9,6 +9,7 @@ import pandas as pd
 from IPython.display import Markdown
 
 from silicon_audit.auditing.result import Audit
+from silicon_audit.backends import sampling
 from silicon_audit.references import reference
 from silicon_audit.report import common
 from silicon_audit.report.common import item_name, task_name
@@ -256,8 +257,10 @@ def methods(study: Study) -> Markdown:
         f"A sample of {common.who(study)} (seed {study.params.seed}) answered {len(items)} "
         f"item{'s' * (len(items) > 1)}, one to a call, in "
         f"{'both option orders' if design.order == 'both' else 'one option order'}. "
-        "The unit of analysis was the persona. Refused, unreadable and missing replies were excluded and counted, and "
-        "never coded as an answer. Mean probabilities have 95% intervals for a bounded mean (after Learned-Miller and "
+        + "".join(f"{said} " for route in study.params.routes if (said := sampling.described(route)))
+        + "The unit of analysis was the persona. Refused, unreadable and missing replies were excluded and counted, "
+        "and never coded as an answer. "
+        "Mean probabilities have 95% intervals for a bounded mean (after Learned-Miller and "
         f"Thomas, 2019). They were compared with {against}, including the reference's sampling error "
         "where its size was "
         "known. A gap was declared when the interval of the ratio of shares lay wholly outside 0.8 to 1.25, or that of "
