@@ -1,7 +1,6 @@
 """The parameters that every chapter and command shares, and the files that set them."""
 
 import ipaddress
-import os
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -28,11 +27,19 @@ def _as_list(value: Any) -> Any:
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 
+def _as_paths(value: Any) -> Any:
+    """A file's own name may hold a comma."""
+    if value is None:
+        return None
+    whole = isinstance(value, str | Path) and len(str(value)) < 255 and Path(value).exists()
+    return [str(path) for path in ([value] if whole else _as_list(value))]
+
+
 def _as_named_tables(value: Any) -> Any:
     """One file, or a list of them, as a mapping. Each is named for its file, or for its folder where those repeat."""
     if value is None or isinstance(value, Mapping):
         return value and {str(name): str(path) for name, path in value.items()}
-    paths = [Path(path) for path in ([value] if os.path.exists(str(value)) else _as_list(value))]
+    paths = [Path(path) for path in _as_paths(value)]
     for names in ([path.stem for path in paths], [path.parent.name for path in paths], map(str, paths)):
         if len(named := dict(zip(names, map(str, paths), strict=True))) == len(paths):
             return named
@@ -73,6 +80,7 @@ Fraction = Annotated[
     BeforeValidator(lambda v: float(v.rstrip("% ")) / 100 if isinstance(v, str) and "%" in v else v),
     Field(ge=1e-6, le=1),
 ]
+Codes = Annotated[list[Annotated[str, BeforeValidator(str)]], Listed]
 Wording = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
@@ -237,13 +245,13 @@ class Params(_Strict):
     template: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
     questionnaire: str | None = None
     reference: str | None = None
-    humans: str | None = None
+    humans: Annotated[list[str], BeforeValidator(_as_paths), Field(min_length=1)] | None = None
     answers: Annotated[dict[str, str], BeforeValidator(_as_named_tables), Field(min_length=1)] | None = None
     weight: Annotated[str, BeforeValidator(lambda v: NONE if v is False else v)] | None = None
     id_column: str | None = None
     persona_columns: Annotated[list[str], Listed] | None = None
     groups: Annotated[list[str], Listed] | None = None
-    missing: Annotated[list[Annotated[str, BeforeValidator(str)]], Listed] = []
+    missing: Annotated[dict[str, Codes] | Codes, Field(union_mode="left_to_right")] = []
     tolerance: Annotated[Tolerance, BeforeValidator(lambda v: v if isinstance(v, dict) else {"points": v})] = (
         Tolerance()
     )
