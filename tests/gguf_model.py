@@ -1,4 +1,4 @@
-"""Writes a SmolLM2 checkpoint as GGUF, since conda-forge's llama.cpp comes without its converter."""
+"""Writes a SmolLM2 or SmolLM3 checkpoint as GGUF, since conda-forge's llama.cpp comes without its converter."""
 
 import json
 
@@ -6,10 +6,10 @@ import gguf
 import transformers
 
 
-def write_gguf(name, path):
-    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype="float32")
+def write_gguf(name, path, weights="F32"):
+    model = transformers.AutoModelForCausalLM.from_pretrained(name)
     tokenizer, config = transformers.AutoTokenizer.from_pretrained(name), model.config
-    writer = gguf.GGUFWriter(path, "llama")
+    writer = gguf.GGUFWriter(path, config.model_type, use_temp_file=True)
     writer.add_context_length(config.max_position_embeddings)
     writer.add_embedding_length(config.hidden_size)
     writer.add_block_count(config.num_hidden_layers)
@@ -26,22 +26,24 @@ def write_gguf(name, path):
         for i in range(len(tokens))
     ]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre({"llama": "smollm", "smollm3": "smaug-bpe"}[config.model_type])
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
     writer.add_token_merges([" ".join(pair) for pair in merges])
-    writer.add_bos_token_id(tokenizer.bos_token_id)
+    writer.add_bos_token_id(config.bos_token_id)
     writer.add_eos_token_id(tokenizer.eos_token_id)
     writer.add_add_bos_token(False)
     writer.add_chat_template(tokenizer.chat_template)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
     for key, parameter in model.named_parameters():
-        weight = parameter.detach().numpy()
+        weight = parameter.detach().float().numpy()
         if key.endswith(("q_proj.weight", "k_proj.weight")):
             # llama.cpp rotates neighbouring pairs of a head's dimensions; transformers pairs its two halves.
-            weight = weight.reshape(-1, 2, config.head_dim // 2, weight.shape[1]).swapaxes(1, 2).reshape(weight.shape)
-        writer.add_tensor(names.get_name(key, try_suffixes=[".weight"]), weight)
+            half = config.hidden_size // config.num_attention_heads // 2
+            weight = weight.reshape(-1, 2, half, weight.shape[1]).swapaxes(1, 2).reshape(weight.shape)
+        kind = gguf.GGMLQuantizationType[weights if weight.ndim == 2 else "F32"]
+        writer.add_tensor(names.get_name(key, try_suffixes=[".weight"]), gguf.quantize(weight, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

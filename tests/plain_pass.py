@@ -6,6 +6,9 @@ import torch
 
 from silicon_audit.reading.labels import labels_named
 
+# Holds torch's three libraries to the instructions of a processor without bf16.
+AVX2_ONLY = {"ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+
 
 @cache
 def _naming(tokenizer, labels):

@@ -1,12 +1,18 @@
 """The packed tree of tokens against one plain forward pass for each prompt, on tiny models with random weights."""
 
 import copy
+import os
+import platform
 import random
+import subprocess
+import sys
 
 import pytest
 import torch
 import transformers
 
+from plain_pass import AVX2_ONLY
+from silicon_audit.backends import kernels
 from silicon_audit.backends.decoding import nucleus
 from silicon_audit.backends.engine import Engine, Sequence
 from silicon_audit.errors import AuditError
@@ -25,6 +31,13 @@ SHAPE = {
 FAMILIES = {
     "llama": {},
     "qwen3": {},
+    "smollm3": {"no_rope_layers": [1, 0], "bos_token_id": 1, "eos_token_id": 2},
+    "granite": {
+        "attention_multiplier": 0.1,
+        "embedding_multiplier": 3,
+        "residual_multiplier": 0.4,
+        "logits_scaling": 8,
+    },
     "mistral": {"sliding_window": 40},
     "gemma3_text": {"sliding_window": 40, "layer_types": ["sliding_attention", "full_attention"]},
 }
@@ -32,7 +45,7 @@ FAMILIES = {
 
 def tiny(family, **settings):
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(family, **SHAPE, **settings)
+    config = transformers.AutoConfig.for_model(family, **SHAPE | settings)
     return transformers.AutoModelForCausalLM.from_config(config).eval()
 
 
@@ -78,6 +91,45 @@ def test_branches_and_generation_match_a_plain_pass(family):
     engine = Engine(copy.deepcopy(reference), 1e9)
     assert_same_as_plain(reference, prompts, continue_greedily(engine, prompts, 4)[0])
     assert engine.tokens_computed < sum(len(prompt) for _, prompt in prompts) / 3
+
+
+def test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass(monkeypatch):
+    monkeypatch.setattr(kernels, "_TILE", 1)  # several tiles, as in a large model
+    plain = tiny("qwen2", intermediate_size=300, initializer_range=0.1).bfloat16()
+    for module in plain.modules():
+        if getattr(module, "bias", None) is not None:
+            torch.nn.init.normal_(module.bias)
+    exact, engine, prompts = copy.deepcopy(plain).float(), Engine(copy.deepcopy(plain), 1e9), branching_prompts(2, 50)
+    # One prompt alone then generates with a single row, which takes a kernel of its own.
+    seen = continue_greedily(engine, prompts, 3)[0] + continue_greedily(engine, prompts[:1], 3)[0]
+    errors = {"engine": [], "plain": []}
+    for (_, prompt), logits in zip([*prompts, prompts[0]], seen, strict=True):
+        tokens = torch.tensor([prompt + [int(step.argmax()) for step in logits[:-1]]])
+        with torch.no_grad():
+            expected = exact(tokens).logits[0, -3:]
+            errors["plain"].append(plain(tokens).logits[0, -3:] - expected)
+        errors["engine"].append(torch.stack(logits) - expected)
+    assert torch.cat(errors["engine"]).std() < 1.2 * torch.cat(errors["plain"]).std()
+    weights = [weight for weight in engine.model.parameters() if weight.ndim == 2]
+    assert {weight.dtype for weight in weights} == {torch.bfloat16}
+    if AVX2_ONLY.items() <= os.environ.items():
+        assert type(engine.layers[0].mlp.up_proj) is kernels.WidenedLinear
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="only x86 has these instruction sets")
+def test_so_it_does_on_a_processor_without_bf16_instructions():
+    test = f"{__file__}::test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass"
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test]
+    result = subprocess.run(command, env=os.environ | AVX2_ONLY, capture_output=True, text=True)
+    assert "1 passed" in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize("family", ["smollm3", "granite"])
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_logits_are_not_rounded_to_the_weights_precision(family, dtype):
+    engine = Engine(tiny(family, **FAMILIES[family]).to(dtype), 1e9)
+    ((logits,),), _ = continue_greedily(engine, [(0, [3, 4, 5, 6, 7])], 1)
+    assert (logits.to(dtype).float() != logits).float().mean() > 0.9
 
 
 def test_a_dialogue_computes_only_its_new_turn():

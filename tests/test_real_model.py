@@ -1,6 +1,8 @@
 """SmolLM2-135M, in process and behind a real llama-server on loopback."""
 
+import hashlib
 import json
+import math
 import os
 import re
 import shlex
@@ -16,6 +18,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from scipy.stats import binomtest
 
 from conftest import ROOT
 from gguf_model import write_gguf
@@ -66,6 +69,8 @@ def test_option_probabilities_equal_a_plain_fp32_pass():
     expected = {job.id: plain_pass(model, tokenizer, job) for job in jobs if job.id in shares}
     assert len(expected) >= 2
     assert shares.to_dict() == pytest.approx(expected, abs=1e-4)
+    template = study.records(expected)[0].response["chat_template"]
+    assert template["digest"] == hashlib.sha256(tokenizer.chat_template.encode()).hexdigest()[:16]
 
 
 @pytest.mark.parametrize("form", ["words", "numbers"])
@@ -81,6 +86,28 @@ def test_llama_server_agrees_with_the_local_backend(llama_server, form):
     assert valid.sum() >= 2
     assert list(served["p_minority"][valid]) == pytest.approx(list(local["p_minority"][valid]), abs=0.005)
     assert local["p_minority"][valid].between(served["p_lower"][valid] - 0.005, served["p_upper"][valid] + 0.005).all()
+
+
+def test_answers_sampled_on_llama_server_follow_the_probabilities_that_it_reports(llama_server):
+    # With no persona shown, every call has the same prompt, so these are draws from one distribution.
+    values = SMALL | {"items": "orient", "answer_form": "numbers", "order": "original", "detail": "none"}
+    scored = Study("result-1", llama_server, values, n=1, top_logprobs=200)
+    (record,) = scored.records(scored.readings["job_id"])
+    reported = pd.Series({top["token"]: math.exp(top["logprob"]) for top in record.reply.tokens[0]["top_logprobs"]})
+    common = list(reported.index[reported > 0.045 * reported.max()])  # the server's own min_p is 0.05
+    rare_options = list(reported.index[reported < 0.045 * reported.max()].intersection(list("1234")))
+
+    def draws(n, **settings):
+        return Study("result-1", llama_server, values, settings, n=n, token_temperature=1, top_logprobs=0).readings
+
+    def fits(drawn, tokens):
+        return binomtest(drawn["text"].isin(tokens).sum(), len(drawn), reported[tokens].sum()).pvalue > 1e-5
+
+    neutral = draws(600)
+    assert rare_options
+    assert all(fits(neutral, tokens) for tokens in (["1"], ["2"], ["3"], ["4"], rare_options, common))
+    assert neutral["text"].isin(["2", "3", "4"]).any()
+    assert not fits(draws(80, sampling="server"), common)
 
 
 @pytest.mark.parametrize("served", [False, True])
