@@ -18,6 +18,8 @@ PEER_qstn := qstn
 PEER_curator := bespokelabs-curator
 PEER_edsl := edsl 'openai[aiohttp]'
 PEER_inspect := inspect-ai openai
+LLAMAS := native avx2
+LLAMA_avx2 := -DGGML_NATIVE=OFF $(patsubst %,-DGGML_%=ON,SSE42 AVX AVX2 FMA F16C BMI2)
 
 .PHONY: book test lab format bench
 
@@ -41,7 +43,7 @@ format: .venv/ready-dev  ## Format the code, and regenerate the notebooks from t
 	$(RUN) ruff format $(QMD)
 	$(RUN) python -m silicon_audit.publishing.twins
 
-bench: .venv/ready-bench $(PEERS:%=.venv/peers/%)  ## This project beside its peers; see docs/speed.qmd
+bench: .venv/ready-bench $(PEERS:%=.venv/peers/%) $(LLAMAS:%=.venv/peers/llama-%)  ## This project beside its peers; see docs/speed.qmd
 	$(BENCH)/hosted_calls.py .venv/peers
 	$(BENCH)/hosted_calls.py .venv/peers --clients ours qstn --sizes 500 2500 --latency-ms 0 --repeats 3
 	$(BENCH)/large_store.py
@@ -51,6 +53,14 @@ bench: .venv/ready-bench $(PEERS:%=.venv/peers/%)  ## This project beside its pe
 	$(BENCH)/local_scoring.py
 	$(BENCH)/local_scoring.py --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16 -n 2
 	$(BENCH)/local_generation.py
+	$(BENCH)/local_accuracy.py
+	$(BENCH)/local_processors.py .venv/peers
+	$(BENCH)/local_processors.py .venv/peers --model HuggingFaceTB/SmolLM3-3B -n 3
+
+# llama.cpp is compiled here, once for this processor and once for one without bf16 instructions.
+.venv/peers/llama-%: | .venv/ready
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(LLAMA_$*)" $(RUN) python -m pip install --quiet --no-cache-dir --no-deps \
+		--no-binary llama-cpp-python --target "$@" llama-cpp-python==0.3.38 diskcache
 
 # Each peer has an environment of its own, since their requirements clash. QSTN needs Python 3.12.
 .venv/peers/%: | .venv/ready

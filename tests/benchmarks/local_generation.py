@@ -13,7 +13,6 @@ from silicon_audit import Study
 from silicon_audit.backends.local import LocalBackend
 from silicon_audit.calling.asking import Ask
 from silicon_audit.calling.store import recorded
-from silicon_audit.inputs.params import BOOK_MODEL
 
 
 def asked_by(study):
@@ -70,7 +69,7 @@ if __name__ == "__main__":
     import transformers
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default=BOOK_MODEL.removeprefix("hf:"))
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
     parser.add_argument("--personas", type=int, default=32)
     parser.add_argument("--rooms", type=int, default=4)
     parser.add_argument("--memory-gb", type=float, default=6)

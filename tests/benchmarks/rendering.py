@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import COMMAND, measure, pairs
+from measuring import COMMAND, measure
 from silicon_audit.paths import ROOT
 from silicon_audit.publishing.render import find_quarto
 from silicon_audit.study import PROTOCOLS
@@ -32,5 +32,5 @@ if __name__ == "__main__":
         print(f"An almost empty chapter: {empty:.1f} CPU s")
         for name, cost in costs.items():
             print(f"{name}: {cost:.1f} CPU s, {cost / empty:.1f} times that")
-        alone = measure([COMMAND, "chapter", "result-1", *pairs(n=888)], cwd=folder)
+        alone = measure([COMMAND, "chapter", "result-1"], cwd=folder)
         print(f"silicon-audit chapter result-1, with its PDF and notebook: {alone.cpu:.1f} CPU s")

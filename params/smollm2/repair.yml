@@ -1,0 +1,5 @@
+model: hf:HuggingFaceTB/SmolLM2-1.7B-Instruct
+personas: usa-short
+n: 400
+n_checks: 150
+trials: 300

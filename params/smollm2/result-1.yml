@@ -1,0 +1,7 @@
+model: hf:HuggingFaceTB/SmolLM2-1.7B-Instruct
+personas: usa-short
+n: 888
+n_checks: 150
+n_stated: 670
+n_reasoned: 100
+n_sweep: 40
