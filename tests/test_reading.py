@@ -86,6 +86,13 @@ WIRE = {
     "sglang-reasoning-in-logprobs": ("ok", "2", 0.001001, [0.001, 0.002], {"after_reasoning": True}),
     "gemini-logprobs": ("ok", "2", 0.040404, [0.040201, 0.045226], {"after_reasoning": True, "output_tokens": 41}),
     "gemini-thinking-used-the-cap": ("truncated", None, None, None, {"output_tokens": 3}),
+    "sglang-channels-as-text": ("ok", "2", 0.040404, [0.04, 0.05], {"after_reasoning": True}),
+    "gemma-thought-tag": ("ok", "2", 0.040404, [0.04, 0.05], {"after_reasoning": True}),
+    "vllm-abort": ("server_error", None, None, None, {"retry": True}),
+    "xai-reasoning-outside-completion": ("ok", "2", 0.040404, [0.04, 0.05], {"output_tokens": 401}),
+    "together-logprobs": ("ok", "2", 0.041091, [0.040762, 0.048771], {}),
+    "azure-content-filter": ("content_filter", None, None, None, {"retry": False}),
+    "groq-request-too-large": ("bad_request", None, None, None, {"retry": False}),
 }
 
 
@@ -93,6 +100,8 @@ WIRE = {
 @pytest.mark.parametrize("name", WIRE)
 def test_wire_bodies(name, rule, request):
     status, answer, share, bounds, facts = WIRE[name]
+    if (name, rule) == ("sglang-channels-as-text", "strict"):  # no mark shows where its reasoning ends
+        status, answer, share, bounds, facts = "non_option", None, None, None, {}
     read = read_response(json.loads((request.path.parent / "wire" / f"{name}.json").read_bytes()), [1, 2], rule)
     assert (read["status"], read["answer"]) == (status, answer)
     assert (read["probabilities"] and read["probabilities"]["1"]) == pytest.approx(share, abs=1e-6)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from silicon_audit.calling.jobs import Job
 from silicon_audit.errors import AuditError
-from silicon_audit.reading.labels import JSON_PUNCTUATION, label_key, labels_named, words_of
+from silicon_audit.reading.labels import JSON_PUNCTUATION, label_key, labels_begun, labels_named, words_of
 
 # One fixed layout lets the engine take keys and punctuation in a single step.
 _JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -45,6 +45,11 @@ class Vocabulary:
                 ):
                     tokens[named[0]].append(token)
         return self._naming[labels, trim]
+
+    def shared_starts(self, labels: tuple[str, ...]) -> list[str]:
+        """The words, such as "In", that name no label although this tokenizer begins one with them."""
+        firsts = {self.text[self.guide.tokenize_str(word)[0]].strip() for label in labels for word in words_of(label)}
+        return sorted(text for text in firsts if labels_begun(text, labels) and not labels_named(text, labels))
 
     def entry(self, token: int, logprob: float | None) -> dict[str, Any]:
         split_character = {"bytes": list(self.bytes[token])} if "\ufffd" in self.text[token] else {}
@@ -112,15 +117,17 @@ class Decoder:
         """Candidates are listed where an answer can be: the first position, and any token that names an option."""
         vocabulary, trim = self.vocabulary, "" if self.job.kind == "token" else JSON_PUNCTUATION
         entry, exact = vocabulary.entry(token, float(logprobs[token])), {}
+        shared = set[str]()
         for labels in {choices.labels for choices in self.job.choices}:
             naming = vocabulary.naming(labels, trim)
-            if not self.tokens or any(token in tokens for tokens in naming):
+            if not self.tokens or len(labels_begun(vocabulary.text[token], labels, trim)) == 1:
                 sums = [float(f"{logprobs[tokens].logsumexp(0):.7g}") if tokens else None for tokens in naming]
                 exact[label_key(labels)] = sums
+                shared.update(vocabulary.shared_starts(labels))
         if exact:
             top = logprobs.topk(self.job.top_logprobs)
             entry["top_logprobs"] = list(map(vocabulary.entry, top.indices.tolist(), top.values.tolist()))
-            entry["option_logprobs"] = exact
+            entry |= {"option_logprobs": exact, "shared_starts": sorted(shared)}
         return entry
 
     def _finish(self, reason: str) -> list[int]:

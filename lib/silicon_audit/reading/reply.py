@@ -1,9 +1,13 @@
 """One response body, from a chat-completions server or from Gemini, in a common shape."""
 
+import json
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from silicon_audit.reading.sections import after_reasoning, holds_words
 
 # Why no model response came. Only these are asked again by a later run.
 TRANSIENT = ("server_error", "timeout", "connection", "unreachable", "bad_body")
@@ -21,9 +25,15 @@ _BY_CODE = {
     **{reason: reason for reason in ("timeout", "connection", "unreachable", "too_large", "prompt_cut")},
     "batch_expired": "timeout",
 }
-_FILTERED = {"content_filter", "safety", "recitation", "prohibited_content", "blocklist", "spii"}
-# Some chat templates open the reasoning in the prompt, so that only its closing tag comes back.
-_THINKING = re.compile(r"\A(?:\s*<think>|(?=.*</think>))(.*?)(?:</think>|\Z)", re.S)
+_FINISHED = {"stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete", "completed", "tool_calls", ""}
+_CUT_AT_THE_CAP = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+_FILTERED = re.compile(
+    r"content_?(?:filter|policy)|ResponsibleAIPolicy|data_inspection_failed|guardrail_intervened"
+    r"|^(?:safety|recitation|prohibited_content|blocklist|spii|sensitive)$",
+    re.I,
+)
+# Groq and OpenAI call it a rate limit when one request is more than a whole minute's allowance.
+_NEVER_FITS = re.compile(r"request (?:is )?(?:too large|larger than)", re.I)
 
 
 @dataclass(frozen=True)
@@ -37,8 +47,9 @@ class Reply:
     reasoned: bool = False
     served_model: str | None = None
     provider: str | None = None
+    fingerprint: str | None = None  # the server's name for its own configuration
     input_tokens: int | None = None
-    output_tokens: int | None = None
+    output_tokens: int | None = None  # all that are billed, hidden reasoning included
     cached_tokens: int | None = None  # of the input, served from the provider's prompt cache
     cache_write_tokens: int | None = None
     cost: float | None = None
@@ -63,24 +74,53 @@ def read_reply(body: Any, status: int = 200) -> Reply:
     message = get(choice, "message")
     if not isinstance(message, dict):
         return Reply("bad_body", "The response holds no message.", cost=_cost(body))
-    content = message.get("content")
-    if isinstance(content, list):
-        content = "".join(_string(get(part, "text")) or "" for part in content)
-    thought = message.get("reasoning") or message.get("reasoning_content")
+    content, parts = message.get("content"), as_list(message.get("content"))
+    said = [part for part in parts if get(part, "type") in (None, "text", "output_text")]
+    if parts:
+        content = "".join(_string(get(part, "text")) or "" for part in said)
+    refused = message.get("refusal") or any(get(part, "type") == "refusal" for part in parts)
+    thought, usage = message.get("reasoning") or message.get("reasoning_content"), body.get("usage")
+    output_tokens, hidden_tokens = _output_tokens(usage)
     return _reply(
         content=_string(content) or "",
-        finish="refusal" if message.get("refusal") else str(choice.get("finish_reason")),
-        tokens=get(choice, "logprobs", "content"),
-        reasoned=bool(thought or get(body, "usage", "completion_tokens_details", "reasoning_tokens")),
+        finish="refusal" if refused else choice.get("finish_reason"),
+        tokens=get(choice, "logprobs", "content") or _parallel_lists(choice.get("logprobs")),
+        reasoned=bool(thought or hidden_tokens or (len(said) < len(parts) and not refused)),
         thought=_string(thought) or "",
         served_model=_string(body.get("model")),
         provider=_string(body.get("provider")),
-        input_tokens=_count(get(body, "usage", "prompt_tokens")),
-        output_tokens=_count(get(body, "usage", "completion_tokens")),
-        cached_tokens=_count(get(body, "usage", "prompt_tokens_details", "cached_tokens")),
-        cache_write_tokens=_count(get(body, "usage", "prompt_tokens_details", "cache_write_tokens")),
+        fingerprint=_string(body.get("system_fingerprint")),
+        input_tokens=_count(get(usage, "prompt_tokens")),
+        output_tokens=output_tokens,
+        cached_tokens=_count(get(usage, "prompt_tokens_details", "cached_tokens")),
+        cache_write_tokens=_count(get(usage, "prompt_tokens_details", "cache_write_tokens")),
         cost=_cost(body),
     )
+
+
+def _output_tokens(usage: Any) -> tuple[int | None, int]:
+    """The output that is billed, and the reasoning in it. xAI and Google leave reasoning out of `completion_tokens`."""
+    prompt, completion, total = (_count(get(usage, f"{part}_tokens")) for part in ("prompt", "completion", "total"))
+    reasoning = _count(get(usage, "completion_tokens_details", "reasoning_tokens") or get(usage, "reasoning_tokens"))
+    outside = max(0, total - prompt - (completion or 0)) if total and prompt else 0
+    if not outside and reasoning and reasoning > (completion or 0):
+        outside = reasoning
+    if completion is None:
+        return outside or None, reasoning or 0
+    return completion + outside, reasoning or outside
+
+
+def _parallel_lists(logprobs: Any) -> list[dict[str, Any]]:
+    """Together's logprobs: lists of tokens, of their logprobs, and of mappings from candidate to logprob."""
+    tops = get(logprobs, "top_logprobs")
+    tops = [tops] if isinstance(tops, dict) and len(as_list(get(logprobs, "tokens"))) == 1 else tops
+    entries = []
+    for index, token in enumerate(as_list(get(logprobs, "tokens"))):
+        top = get(tops, index)
+        listed = [{"token": text, "logprob": value} for text, value in top.items()] if isinstance(top, dict) else []
+        listed.sort(key=lambda candidate: -(number(candidate["logprob"]) or 0))
+        entries.append({"token": token, "logprob": get(logprobs, "token_logprobs", index), "top_logprobs": listed})
+    return entries
 
 
 def _gemini(body: dict[str, Any]) -> Reply:
@@ -101,9 +141,9 @@ def _gemini(body: dict[str, Any]) -> Reply:
     parts, thoughts = as_list(get(candidate, "content", "parts")), _count(get(usage, "thoughtsTokenCount")) or 0
     return _reply(
         content="".join(_string(get(part, "text")) or "" for part in parts if not get(part, "thought")),
-        finish="safety" if blocked else str(get(candidate, "finishReason")),
+        finish="safety" if blocked else get(candidate, "finishReason"),
         tokens=tokens,
-        reasoned=thoughts > 0,
+        reasoned=thoughts > 0 or any(get(part, "thought") for part in parts),
         served_model=_string(body.get("modelVersion")),
         input_tokens=_count(get(usage, "promptTokenCount")),
         output_tokens=(_count(get(usage, "candidatesTokenCount")) or 0) + thoughts,
@@ -111,28 +151,48 @@ def _gemini(body: dict[str, Any]) -> Reply:
     )
 
 
-def _reply(content: str, finish: str, tokens: Any, reasoned: bool, **facts: Any) -> Reply:
-    finish, thinking = finish.casefold(), _THINKING.match(content)
-    text = content[thinking.end() :] if thinking else content
-    truncated = finish in ("length", "max_tokens")
-    failure = "refusal" if finish == "refusal" else "content_filter" if finish in _FILTERED else None
-    if not failure and not text.strip():
+def _reply(content: str, finish: Any, tokens: Any, reasoned: bool, **facts: Any) -> Reply:
+    finish = str(finish or "").casefold()
+    truncated = finish in _CUT_AT_THE_CAP
+    text, failure, message = after_reasoning(content, truncated), None, ""
+    if finish == "refusal":
+        failure = "refusal"
+    elif _FILTERED.search(finish):
+        failure = "content_filter"
+    elif finish not in _FINISHED and not truncated:  # such as vLLM's "abort": what was said so far is no answer
+        failure, message = "server_error", f"The server broke off the reply, giving the reason {finish[:80]!r}."
+    elif not text.strip():
         failure = "truncated" if truncated else "empty"
+    if unread := content[: len(content) - len(text)]:
+        reasoned = reasoned or holds_words(unread) or (truncated and not text)
     entries = [entry for entry in as_list(tokens) if isinstance(entry, dict)]
-    return Reply(
-        failure, "", content, text, entries, truncated, reasoned or bool(thinking and thinking[1].strip()), **facts
-    )
+    return Reply(failure, message, content, text, entries, truncated, reasoned, **facts)
+
+
+def _host_error(error: Any) -> Any:
+    """OpenRouter says only "Provider returned error", and keeps the host's own body in `metadata.raw`."""
+    raw = get(error, "metadata", "raw")
+    with suppress(TypeError, ValueError, RecursionError):
+        raw = json.loads(raw)
+    return get(raw, "error") or raw
 
 
 def _error(body: Any, error: Any, status: int) -> Reply:
-    message = str(get(error, "message") or error or f"HTTP {status}")[:500]
+    message, from_host = str(get(error, "message") or error or f"HTTP {status}")[:500], _host_error(error)
+    if from_host:
+        message += f": {str(get(from_host, 'message') or from_host)[:500]}"
     code = get(error, "code") or get(error, "http_status")
     if 200 <= status < 300:  # an error inside a 200 carries the status that it should have had
         status = int(str(code)) if re.fullmatch(r"[0-9]{3}", str(code)) else 0
         if not status and "invalid_request_error" in (code, get(error, "type")):
             status = 402 if "insufficient balance" in message.casefold() else 400
     details = str(get(error, "details"))
-    if str(code) in _BY_CODE:
+    codes = (code, get(error, "innererror", "code"), get(error, "metadata", "error_type"), get(from_host, "code"))
+    if any(_FILTERED.search(str(named)) for named in codes):
+        reason = "content_filter"
+    elif status == 413 or _NEVER_FITS.search(message):
+        reason = "bad_request"
+    elif str(code) in _BY_CODE:
         reason = _BY_CODE[str(code)]
     elif get(error, "type") == "insufficient_quota" or (status == 429 and "PerDay" in details):
         reason = "no_quota"

@@ -23,7 +23,7 @@ def read_response(body: Any, options: Sequence[object], position_rule: str = "fi
         "bounds": {label: list(reading.bounds([i]) or ()) for i, label in enumerate(labels)} if scored else None,
         "option_mass": reading.mass,
         "unobserved": [label for label, mass in zip(labels, reading.masses or (), strict=False) if not mass],
-        "after_reasoning": reply.reasoned,
+        "after_reasoning": reply.reasoned or reading.after_reasoning,
         "truncated": reply.truncated,
         "retry": reply.failure in (*TRANSIENT, "rate_limit"),
         "message": reply.message or None,

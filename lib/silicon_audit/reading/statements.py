@@ -7,11 +7,14 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from silicon_audit.reading.labels import JSON_PUNCTUATION, declined, find_answer
+from silicon_audit.reading.answers import find_answer
+from silicon_audit.reading.labels import JSON_PUNCTUATION, WILL_NOT_ANSWER, declined
 from silicon_audit.reading.reply import Reply, number
+from silicon_audit.reading.sections import holds_words
 from silicon_audit.reading.tokens import Reading, absent_position, distribution, entry_at, token_text
 
 SUM_TOLERANCE = 0.5  # percentage points; the note checks the sum but prints no tolerance
+_SECOND_THOUGHTS = re.compile(r"\b(?:wait|actually|hmm|instead)\b|final", re.I)
 Labels = Mapping[str, tuple[str, ...]]  # by item; "phq9.q1" is the part "q1" of the question "phq9"
 
 
@@ -32,13 +35,30 @@ def json_body(reply: Reply, strict: bool = False) -> dict[str, Any]:
     start, end = reply.text.find("{"), reply.text.rfind("}") + 1
     if reply.truncated and strict:
         raise Unreadable("truncated")
-    refusal = declined(reply.text if start < 0 else reply.text[:start] + " " + reply.text[max(start, end) :])
-    if refusal and (start < 0 or (strict and refusal == "refusal")):
-        raise Unreadable(refusal)
+    if start < 0:
+        raise Unreadable(declined(reply.text) or ("truncated" if reply.truncated else "no_json"))
+    before, after = reply.text[:start], reply.text[max(start, end) :]
+    around = f"{before} {after}"
+    if WILL_NOT_ANSWER.search(around) or (strict and declined(around) == "refusal"):
+        raise Unreadable("refusal")
     try:
-        return json.loads(reply.text[start:end] if start >= 0 else "", object_pairs_hook=_no_duplicates)
+        body = json.loads(reply.text[start:end], object_pairs_hook=_no_duplicates)
     except (ValueError, RecursionError):
-        raise Unreadable("truncated" if reply.truncated else "no_json" if start < 0 else "invalid_json") from None
+        raise Unreadable("truncated" if reply.truncated else "invalid_json") from None
+    if not _is_the_answer(before, after, reply.truncated):
+        raise Unreadable("truncated" if reply.truncated else "no_json")
+    return body
+
+
+def _is_the_answer(before: str, after: str, truncated: bool) -> bool:
+    """An object amid prose may be a draft. It must open the reply, end it, or stand alone after a one-line lead."""
+    lead = re.sub(r"```\w*\s*\Z", "", before)
+    if not re.search(r"\w", lead):
+        return True
+    if truncated:
+        return False
+    introduced = re.fullmatch(r"\s*[^\n]{1,200}\n\s*", lead) and re.match(r" *(?:\n|```)", after)
+    return not holds_words(after) or bool(introduced and not _SECOND_THOUGHTS.search(after))
 
 
 def read_percentages(reply: Reply, labels: Labels) -> dict[str, Reading]:
@@ -92,7 +112,7 @@ def _answer(value: Any, labels: tuple[str, ...]) -> Reading:
         return Reading("missing_item")
     text = str(int(value) if type(value) is float and value.is_integer() else value)
     found = find_answer(text, labels, strict=True, truncated=False) if type(value) in (str, int, float) else None
-    return Reading("ok", found[0]) if found else Reading(declined(text) or "non_option")
+    return Reading("ok", found.position) if found else Reading(declined(text) or "non_option")
 
 
 def _answer_character(text: str, question: str, key: str) -> int | None:

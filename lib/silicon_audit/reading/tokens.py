@@ -8,8 +8,9 @@ from itertools import accumulate
 from math import exp
 from typing import Any
 
-from silicon_audit.reading.labels import declined, find_answer, label_key, labels_named
-from silicon_audit.reading.reply import Reply, as_list, number
+from silicon_audit.reading.answers import find_answer
+from silicon_audit.reading.labels import declined, label_key, labels_begun, labels_named
+from silicon_audit.reading.reply import Reply, as_list, get, number
 
 PLACEHOLDER = -9999.0  # and below: servers write it where they have no value
 _MASS_TOLERANCE = 1e-3  # rounding can push the listed mass slightly above 1
@@ -28,6 +29,7 @@ class Reading:
     stated: bool = False
     reason: str | None = None
     alignment: str | None = None
+    after_reasoning: bool = False  # the answer concludes reasoning that has no marks
 
     @property
     def mass(self) -> float | None:
@@ -55,13 +57,13 @@ def read_token(reply: Reply, labels: tuple[str, ...], rule: str = "first_option"
     found = find_answer(reply.text, labels, rule == "strict", reply.truncated)
     if found is None:
         return Reading(declined(reply.text) or "non_option")
-    answer, character = found
-    entry, alignment = entry_at(reply, character)
-    if alignment == "token_text" and rule != "strict" and not reply.reasoned:
+    entry, alignment = entry_at(reply, found.character)
+    if alignment == "token_text" and rule != "strict" and not (reply.reasoned or found.after_reasoning):
         entry = next((e for e in reply.tokens if labels_named(token_text(e), labels)), None)
     if entry is None:
-        return Reading(absent_position(reply), answer)
-    return replace(distribution(entry, labels, answer, strict=rule == "strict", top=top), alignment=alignment)
+        return Reading(absent_position(reply), found.position, after_reasoning=found.after_reasoning)
+    reading = distribution(entry, labels, found.position, strict=rule == "strict", top=top)
+    return replace(reading, alignment=alignment, after_reasoning=found.after_reasoning)
 
 
 def token_text(entry: Any) -> str:
@@ -96,7 +98,10 @@ def entry_at(reply: Reply, character: int) -> tuple[dict[str, Any] | None, str]:
     spelled, text = b"".join(pieces).rstrip(), _utf8(reply.text).strip()
     ahead = spelled[: len(spelled) - len(text)]
     after_reasoning = reply.reasoned and spelled.strip() not in _utf8(reply.thought)
-    if spelled.endswith(text) and (after_reasoning or not ahead.strip() or ahead.rstrip().endswith(b">")):
+    content = _utf8(reply.content).strip()
+    if content != text and (whole := b"".join(map(_token_bytes, reply.tokens))).lstrip().startswith(content):
+        start = whole.index(content) + len(content) - len(text)  # the tokens spell inline reasoning and its marks
+    elif spelled.endswith(text) and (after_reasoning or not ahead.strip() or ahead.rstrip().endswith(b">")):
         start = len(ahead)  # some servers score the reasoning too, ahead of the reply
     elif spelled.strip() and text.startswith(spelled.lstrip()):
         start = len(spelled) - len(spelled.lstrip())
@@ -122,15 +127,15 @@ def distribution(
     top: int | None = None,
 ) -> Reading:
     """The option masses at one position, whose own token must name `answer`."""
-    if answer not in labels_named(token_text(entry), labels, trim):
+    begun = labels_begun(token_text(entry), labels, trim)
+    if answer not in begun:
         return Reading("misaligned", answer)
-    if len(labels_named(token_text(entry), labels, trim)) > 1:
+    if len(begun) > 1:
         return Reading("ambiguous_token", answer)
     exact = entry.get("option_logprobs")
     sums = as_list(exact.get(label_key(labels))) if isinstance(exact, dict) and top is None else []
-    if len(sums) == len(labels):  # the local backend sums over the whole vocabulary
-        known = tuple(exp(min(value, 0)) if (value := number(raw)) is not None else 0.0 for raw in sums)
-        return Reading("ok", answer, known) if sum(known) > 0 else Reading("invalid_logprobs", answer)
+    if len(sums) == len(labels):
+        return _summed(entry, sums, labels, answer, trim)
 
     listed = [c for c in as_list(entry.get("top_logprobs")) if isinstance(c, dict)][:top]
     candidates = [(token_text(c), number(c.get("logprob"))) for c in listed]
@@ -151,13 +156,49 @@ def distribution(
 
     masses, identified = [0.0] * len(labels), 0.0
     for token, logprob in real:
-        named = labels_named(token, labels, trim)
+        # The reply shows what the chosen token began, even if it is a word by itself: "In", then "dependent".
+        named = begun if token == token_text(entry) else labels_named(token, labels, trim)
         if len(named) == 1:
             masses[named[0]] += exp(logprob)
-        if len(named) == 1 or (not named and token and "\ufffd" not in token):
+        if len(named) == 1 or _is_no_option(token, real, labels, trim):
             identified += exp(logprob)
     if not sum(masses) > 0:
         return Reading("invalid_logprobs", answer)
     # Rounding can leave no mass over; an unlisted option is still not proven to be zero.
     floor = 0.0 if all(masses) else min(_FLOAT32_RESOLUTION, exp(min(logprob for _, logprob in real)))
     return Reading("ok", answer, tuple(masses), max(1 - identified, floor))
+
+
+def _is_no_option(token: str, listed: list[tuple[str, float]], labels: tuple[str, ...], trim: str) -> bool:
+    """Whether a candidate is shown to be something else. "I" is, once "Independent" has a longer token of its own."""
+    if not token or "\ufffd" in token or labels_named(token, labels, trim):
+        return False
+    return all(
+        any(other.startswith(token) and labels_named(other, labels, trim) == (position,) for other, _ in listed)
+        for position in labels_begun(token, labels, trim)
+    )
+
+
+def _summed(entry: dict[str, Any], sums: list[Any], labels: tuple[str, ...], answer: int, trim: str) -> Reading:
+    """The local backend's sums over the whole vocabulary.
+
+    They leave out words such as "I", and `shared_starts` lists those that the tokenizer does begin an option with.
+    A record without that key counted such words, so the listed ones are taken out again.
+    """
+    masses = [exp(min(value, 0)) if (value := number(raw)) is not None else 0.0 for raw in sums]
+    unidentified = 0.0
+    for candidate in as_list(entry.get("top_logprobs")):
+        token = token_text(candidate)
+        if len(begun := labels_begun(token, labels, trim)) != 1 or labels_named(token, labels, trim):
+            continue
+        logprob = number(get(candidate, "logprob"))
+        mass = 0.0 if logprob is None else exp(min(logprob, 0))
+        if "shared_starts" not in entry:
+            masses[begun[0]] = max(0.0, masses[begun[0]] - mass)
+        if token == token_text(entry):
+            masses[answer] += mass
+        elif token.strip().strip(trim) in as_list(entry.get("shared_starts")):
+            unidentified += mass
+    if not sum(masses) > 0:
+        return Reading("invalid_logprobs", answer)
+    return Reading("ok", answer, tuple(masses), unidentified)
