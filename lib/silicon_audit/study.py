@@ -65,7 +65,7 @@ COLUMNS = (
     "model", "persona_id", "item", "task", "status", "answer", "p_minority", "minority", "p_lower", "p_upper",
     "option_mass", "alignment", "form", "order", "replicate", "temperature", "sex", "age", "reasoned", "was_truncated",
     "served_model", "provider", "time", "job_id", "reason", "text", "input_tokens", "cached_tokens", "output_tokens",
-    "cost",
+    "cost", "system_fingerprint",
 )  # fmt: skip
 _TYPES = dict.fromkeys(("p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"), "float")
 _TYPES |= dict.fromkeys(("answer", "input_tokens", "cached_tokens", "output_tokens"), "Int64") | {"cost": "float"}

@@ -160,7 +160,12 @@ def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
     if job.kind == "token":
         people = [{item: read_token(reply, own, job.route.position_rule) for item, own in labels.items()}]
         if not job.top_logprobs and (job.route.top_logprobs or job.temperature == 1):  # only the answer was asked for
-            people = [{item: r if r.answer is None else Reading("ok", r.answer) for item, r in people[0].items()}]
+            people = [
+                {
+                    item: r if r.answer is None else Reading("ok", r.answer, after_reasoning=r.after_reasoning)
+                    for item, r in people[0].items()
+                }
+            ]
     elif job.kind == "answers":
         people = [read_answers(reply, labels, scored=job.top_logprobs > 0)]
     elif job.kind == "percentages":
@@ -186,6 +191,7 @@ def call_columns(job: Job, record: Record) -> Row:
         "was_truncated": reply.truncated,
         "served_model": _printable(reply.served_model),
         "provider": _printable(reply.provider),
+        "system_fingerprint": _printable(reply.fingerprint),
         "input_tokens": reply.input_tokens,
         "cached_tokens": reply.cached_tokens,
         "output_tokens": reply.output_tokens,
@@ -222,4 +228,5 @@ def _item_columns(choices: Choices, reading: Reading) -> Row:
         "option_mass": reading.mass,
         "alignment": reading.alignment,
         "reason": _printable(reading.reason),
+        **({"reasoned": True} if reading.after_reasoning else {}),
     }
