@@ -33,7 +33,7 @@ class BatchServer(QuietServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.batches, self.requests, self.on_create = {}, {}, [], lambda: None
-        self.uploads, self.deleted = None, False
+        self.uploads, self.deleted, self.unknown = None, False, set()
 
     def route(self, service):
         return {
@@ -91,6 +91,8 @@ class _Handler(Handler):
             self.reply(404 if server.deleted else 200, server.files[found[1] or found[2]])
         elif path in ("/v1/batches", "/v1beta/batches"):
             self.reply(200, {"data" if "/v1/" in path else "operations": list(map(server.shown, server.batches))})
+        elif path.rpartition("/")[2] in server.unknown:
+            self.reply(404, {"error": {"message": "No such batch."}})
         else:
             self.reply(200, server.shown(re.fullmatch(r"/v1(?:beta)?/batches/(\w+)", path)[1]))
 

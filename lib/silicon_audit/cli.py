@@ -107,7 +107,7 @@ def _collect(study: "Study") -> None:
     counts = ", ".join(f"{count:,} {status}" for status, count in runner.statuses.most_common())
     _tell(f"{runner.statuses.total():,} readings: {counts or 'none'}.")
     for name, failures, last in [(c.route.name, c.failures, c.last_error) for c in callers] + [
-        (b.route.name, b.failures, "") for b in batches
+        (b.route.name, b.failures, b.last_error) for b in batches
     ]:
         if failures:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in failures.most_common())

@@ -16,6 +16,10 @@ class Refused(RunStopped):
     """A service turned a request down, so that it certainly had no effect."""
 
 
+class Gone(RunStopped):
+    """A batch, or its results, cannot be had from the service."""
+
+
 class MissingRecord(AuditError):
     """A job has no stored record, and calling a model is not allowed here."""
 

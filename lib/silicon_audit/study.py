@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from silicon_audit.calling.account import Scope
 from silicon_audit.calling.asking import Ask, Row, Stage
 from silicon_audit.calling.blocks import Block
 from silicon_audit.calling.records import Record
@@ -69,10 +70,11 @@ COLUMNS = (
 )  # fmt: skip
 _TYPES = dict.fromkeys(("p_minority", "p_lower", "p_upper", "option_mass", "minority", "age", "temperature"), "float")
 _TYPES |= dict.fromkeys(("answer", "input_tokens", "cached_tokens", "output_tokens"), "Int64") | {"cost": "float"}
-_TABLE_KEYS = ("personas", "questionnaire", "reference", "texts")  # each may be a DataFrame
+TABLE_KEYS = ("personas", "questionnaire", "reference", "texts", "humans", "answers")  # each may be a DataFrame
 _NO_EFFECT_ON_ROWS = {"n", "personas", "concurrency", "max_cost", "max_calls", "runs_dir", "check"}
 _NO_EFFECT_ON_ROWS |= {"humans", "answers", "weight", "id_column", "persona_columns", "groups", "missing"}
-_NO_EFFECT_ON_ROWS |= {"tolerance", "synthetic_format"}
+_NO_EFFECT_ON_ROWS |= {"tolerance", "synthetic_format", "stored_only"}
+_ASKED = {"seed", "items", "tasks", "detail", "language", "answer_form", "order", "template", "question", "labels"}
 _ROWS_AT_A_TIME = 50_000
 
 
@@ -91,7 +93,7 @@ class Study:
     def __init__(self, chapter: str, *layers: Mapping[str, Any], **values: Any) -> None:
         self.chapter = chapter
         self.values = parameters.merge(chapter_defaults(chapter), *layers, values)
-        self.values |= {key: self._as_file(key) for key in _TABLE_KEYS if hasattr(self.values.get(key), "to_json")}
+        self.values |= {key: self._as_file(key) for key in TABLE_KEYS if hasattr(self.values.get(key), "to_json")}
         self.values = {key: str(value) if isinstance(value, Path) else value for key, value in self.values.items()}
         self.params = parameters.validate(self.values)
         if chapter != AUDIT and (self.params.questionnaire or self.params.reference):
@@ -115,6 +117,19 @@ class Study:
         table.to_json(path, orient="records", lines=True, date_format="iso", double_precision=15)
         return str(path)
 
+    def holds(self, path: Path) -> bool:
+        """Whether the file is this study's copy of a DataFrame, which goes when the study does."""
+        return "_folder" in vars(self) and path.is_relative_to(self._folder.name)
+
+    @property
+    def scope(self) -> Scope:
+        """Which runs share this study's caps. The first persona stands for the sample, whatever its size."""
+        if len(self.stages) > 1:
+            return Scope(ascii([self.chapter, self.params.seed]), staged=True)
+        asked = self.params.model_dump(include=_ASKED, exclude_defaults=True)
+        first = [persona.digest for persona in self.design.sample.personas[:1]]
+        return Scope(ascii([self.chapter, asked, first, self.design.instrument.items]), staged=False)
+
     @property
     def fingerprint(self) -> str:
         design, settings = self.design, self.params.model_dump(exclude=_NO_EFFECT_ON_ROWS)
@@ -123,7 +138,7 @@ class Study:
     def run(self, mode: Mode | None = None, keep: bool = True) -> list[Block]:
         """Make the missing calls, unless the mode forbids it. `runner` then holds the counts."""
         preflight = partial(route_check.preflight, self.design, self.chapter == AUDIT)
-        self.runner = Runner(self.params, mode or current_mode(), self.fingerprint, preflight)
+        self.runner = Runner(self.params, mode or current_mode(), self.fingerprint, preflight, self.scope)
         return self.runner.run(self.stages, keep)
 
     def collect(self, mode: Mode | None = None) -> list[Row]:

@@ -13,11 +13,12 @@ from silicon_audit.backends import chat, gemini
 from silicon_audit.backends.http import JSON, Session
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Response
-from silicon_audit.errors import AuditError, Refused, RunStopped
+from silicon_audit.errors import AuditError, Gone, Refused, RunStopped
 from silicon_audit.inputs.params import Route
 from silicon_audit.reading.reply import as_list, get, read_reply
 
 _ENDPOINT = "/v1/chat/completions"
+_GONE = (404, 410)
 _PAGES = 50  # of 100 batches each, newest first
 
 
@@ -25,8 +26,10 @@ def openai_line(key: str, job: Job, cap: int) -> dict[str, Any]:
     return {"custom_id": key, "method": "POST", "url": _ENDPOINT, "body": chat.request_body(job, cap)}
 
 
-def read_results(path: Path, clean: Callable[[str], str] = str) -> Iterator[tuple[str, Response]]:
-    """Each line's id and response, in either service's format."""
+def read_results(
+    path: Path, clean: Callable[[str], str] = str, bad_line: type[AuditError] | None = AuditError
+) -> Iterator[tuple[str, Response]]:
+    """Each line's id and response, in either service's format. Any other line raises `bad_line`, or is skipped."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, text in enumerate(file, 1):
             if not text.strip():
@@ -37,7 +40,9 @@ def read_results(path: Path, clean: Callable[[str], str] = str) -> Iterator[tupl
                 line = None
             key, response, error = get(line, "custom_id") or get(line, "key"), get(line, "response"), get(line, "error")
             if not isinstance(key, str) or not (response or error):
-                raise AuditError(f"{path.name}, row {number}: it is not a batch's result, with an id and a response.")
+                if bad_line is None:
+                    continue
+                raise bad_line(f"{path.name}, row {number}: it is not a batch's result, with an id and a response.")
             status = get(response, "status_code")
             if "custom_id" in line:
                 response = get(response, "body")
@@ -48,12 +53,20 @@ def read_results(path: Path, clean: Callable[[str], str] = str) -> Iterator[tupl
 class _Service(Session):
     async def _call(self, method: str, url: URL, data: Any = None, headers: dict[str, str] = JSON) -> Response:
         content = json.dumps(data).encode() if isinstance(data, dict) else data
-        response = await self.request(method, url, content, headers)
+        return self._accepted(await self.request(method, url, content, headers))
+
+    def _accepted(self, response: Response) -> Response:
         if not 200 <= response.status < 300:
             refused = 400 <= response.status < 500 and response.status not in (408, 409)
             message = read_reply(response.body, response.status).message
             raise (Refused if refused else RunStopped)(f"The batch service of {self.route.host} answered: {message}")
         return response
+
+    async def _batch(self, url: URL) -> Any:
+        response = await self.request("GET", url)
+        if response.status in _GONE:
+            raise Gone(f"{self.route.host} does not know it: {read_reply(response.body, response.status).message}")
+        return self._accepted(response).body
 
     def _named(self, value: object, what: str) -> str:
         if not isinstance(value, str) or not value or ".." in value or value.startswith("/"):
@@ -63,8 +76,8 @@ class _Service(Session):
     async def _append(self, url: URL, path: Path) -> None:
         try:
             async with self.client.get(url, allow_redirects=False) as got:
-                if got.status in (404, 410):
-                    raise Refused("A batch's results no longer exist, so the next run submits its jobs again.")
+                if got.status in _GONE:
+                    raise Gone("Its results no longer exist.")
                 if got.status != 200:
                     raise RunStopped(f"The batch's results could not be downloaded (HTTP {got.status}).")
                 with path.open("ab") as file:
@@ -102,7 +115,7 @@ class OpenAIBatches(_Service):
 
     async def download(self, remote: str, path: Path) -> str | None:
         """None while the batch runs; then why it failed, or "". An expired batch keeps what it finished."""
-        batch = (await self._call("GET", self.base / "batches" / remote)).body
+        batch = await self._batch(self.base / "batches" / remote)
         if (state := get(batch, "status")) not in ("completed", "failed", "expired", "cancelled"):
             return None
         path.touch()
@@ -153,7 +166,7 @@ class GeminiBatches(_Service):
         raise RunStopped(f"The batch named {name} may exist, but it is not among the latest {100 * _PAGES:,}.")
 
     async def download(self, remote: str, path: Path) -> str | None:
-        batch = (await self._call("GET", self.base / remote)).body
+        batch = await self._batch(self.base / remote)
         state = str(get(batch, "metadata", "state")).rpartition("_")[2]  # the guide and the SDK prefix it differently
         if state not in ("SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED"):
             return None

@@ -12,6 +12,7 @@ import msgspec
 
 from silicon_audit.calling.asking import Keyed, Row, Unit
 from silicon_audit.calling.jobs import digest
+from silicon_audit.calling.store import Charged
 from silicon_audit.calling.watch import Served
 from silicon_audit.paths import DATA
 
@@ -25,8 +26,7 @@ class Summary(NamedTuple):
 
     statuses: dict[str, int]
     served: list[Served]
-    cost: float
-    calls: int
+    charged: list[Charged]
 
 
 class Block:

@@ -1,186 +1,169 @@
-"""The cap on a run's spending. It counts calls in flight, and what the same jobs cost before a resume."""
+"""The caps on a study's spending. A call starts only if its worst case fits beside all that came before it."""
 
 import asyncio
-import json
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
-from silicon_audit.calling.jobs import Job, digest
+from silicon_audit.calling.account import Account
+from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.prices import Bills, cost_of, most_input_tokens, priced, turned_away
 from silicon_audit.calling.records import Record
-from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError, RunStopped
 from silicon_audit.inputs.params import Params, Route
-from silicon_audit.reading.reply import Reply
 
-_MESSAGE_OVERHEAD = 16  # tokens that a chat template adds around each message
-_CACHE_WRITE_MARKUP = 0.25  # OpenAI and Anthropic charge this much more for input that they write to the cache
-_OUTPUT_MARKUP = 10  # where only total costs are known, an output token is taken to cost this many input tokens
+# Calls run side by side only while each could be billed this many tokens more than any bill has shown.
+UNFORESEEN_TOKENS = 8000
 
 
-def _priced(route: Route) -> bool:
-    return route.price_input is not None and route.price_output is not None
+class Charge(NamedTuple):
+    """A call in flight."""
 
-
-def _tokens_to_a_price(route: Route) -> float:
-    """Prices are per million tokens, and a batch costs half."""
-    return 2e6 if route.batch else 1e6
-
-
-def price(route: Route, input_tokens: int | None, output_tokens: int | None) -> float | None:
-    if route.price_input is None or route.price_output is None or input_tokens is None or output_tokens is None:
-        return None
-    return (input_tokens * route.price_input + output_tokens * route.price_output) / _tokens_to_a_price(route)
-
-
-def cost_of(route: Route, reply: Reply) -> float | None:
-    """As the provider reports it, or else from the route's prices."""
-    if reply.cost is not None or (listed := price(route, reply.input_tokens, reply.output_tokens)) is None:
-        return reply.cost
-    saved = 0 if route.price_cached is None else max(0, (route.price_input or 0) - route.price_cached)
-    cached = min(reply.cached_tokens or 0, reply.input_tokens or 0)
-    written = _CACHE_WRITE_MARKUP * (route.price_input or 0) * (reply.cache_write_tokens or 0)
-    return listed + (written - saved * cached) / _tokens_to_a_price(route)
-
-
-def most_input_tokens(job: Job) -> int:
-    """No tokenizer makes more than one token of a byte."""
-    sizes = [len(m["content"].encode("utf-8", "replace")) + _MESSAGE_OVERHEAD for m in job.messages()]
-    return sum(sizes) + (len(json.dumps(job.schema)) if job.schema else 0)
+    row: int
+    route: Route
+    most_input: int
+    worst: float
 
 
 class Budget:
-    def __init__(self, params: Params, store: Store, study: str | None) -> None:
-        self.max_cost, self.max_calls, self.store = params.max_cost, params.max_calls, store
-        self.cost, self.calls = 0.0, 0  # settled and in flight together
-        self._counted: set[str] = set()
-        ((self._uncounted,),) = store.read("SELECT count(*) FROM charges")
-        self._in_flight: dict[int, float] = {}
-        self._cost_per_token: dict[str, float] = {}
-        self._silent_on_cost: set[str] = set()
+    def __init__(self, params: Params, account: Account) -> None:
+        self.max_cost, self.max_calls, self.account = params.max_cost, params.max_calls, account
+        self.capped = self.max_cost is not None or self.max_calls is not None
+        self._routes = [route for route in params.all_routes if self.applies(route)]
+        self._bills: dict[str, Bills] = defaultdict(Bills)
+        self._answered: Counter[str] = Counter()  # by route, in this run
+        self._in_flight: Counter[str] = Counter()
         self._settled = asyncio.Event()
-        # A rerun may not repeat the route's check, so what that cost is booked to the study and not to its jobs.
-        self._check_account = study and digest(["check", study])
-        self.count_block(*store.total_charges([self._check_account or ""]))
+        self._opened = False
 
     def applies(self, route: Route) -> bool:
-        return route.backend == "chat" and (self.max_cost is not None or self.max_calls is not None or route.paid)
+        return route.backend == "chat" and (self.capped or route.billed)
 
     def require_cap(self, route: Route) -> None:
-        """Refuse a paid route unless a cap can really be enforced on it."""
-        if not route.paid or self.max_calls is not None:
-            return
-        if self.max_cost is None:
+        """Refuse a paid route without a cap, and a cap that cannot be enforced."""
+        if route.paid and not self.capped:
             raise AuditError(
                 f"{route.host} is not this machine, so its calls count as paid. Set max_cost (with price_input and "
                 "price_output, per million tokens, unless it is OpenRouter) or max_calls."
             )
-        if not _priced(route) and route.dialect != "openrouter":
+        if self.max_cost is not None and self.applies(route) and not priced(route) and route.dialect != "openrouter":
             raise AuditError(
-                f"max_cost cannot be enforced, because no price is known for {route.name}. "
-                "Set price_input and price_output (per million tokens), or max_calls."
+                f"max_cost cannot be enforced, because no price is known for {route.name}. Set its price_input and "
+                "price_output (per million tokens, and 0 if it is free), or use max_calls in place of max_cost."
             )
 
     def count_earlier(self, job: Job, record: Record | None) -> None:
-        if self.applies(job.route) and job.id not in self._counted and (charges := self.store.charges(job.id)):
-            self._counted.add(job.id)
-            self.count_block(sum(charges), len(charges))
-            if record:
-                self._learn_price(job.route, record.reply, record.cost)
-
-    def count_block(self, cost: float, calls: int) -> None:
-        self.cost, self.calls = self.cost + cost, self.calls + calls
-        self._uncounted -= calls
+        """Count what another study paid for this job, and learn from its bill."""
+        if not (self.capped and job.route.backend == "chat"):
+            return
+        unpriced_cost = None
+        if record and self.max_cost is not None:
+            bills = self._bills[job.route.name]
+            bills.learn(job.route, record, None if bills.seen else most_input_tokens(job))
+            unpriced_cost = cost_of(job.route, record.reply) if record.cost is None else None
+        self.account.count_job(job.id, unpriced_cost or 0)
 
     @property
     def knows_all_charges(self) -> bool:
-        """Whether no earlier call is left to count against the caps."""
-        uncapped = self.max_cost is None and self.max_calls is None
-        return uncapped or self._uncounted <= 0
+        return not self.capped or self.account.complete
+
+    async def open(self, sleep: Callable[[float], Awaitable[None]]) -> None:
+        """Before the first call: take over the study's account, and learn from its dearest bills."""
+        if self._opened or not (self.capped and self._routes):
+            return
+        self._opened = True
+        await self.account.open(sleep)
+        for route in self._routes if self.max_cost is not None else ():
+            for record in self.account.dearest_records(route):
+                self._bills[route.name].learn(route, record)
 
     @property
     def _calls_left(self) -> bool:
-        return self.max_calls is None or self.calls < self.max_calls
+        return self.max_calls is None or self.account.calls < self.max_calls
 
-    def admit(self, route: Route, worst: float | None) -> bool:
-        """Count a call that goes in a batch, if its worst case fits under the caps."""
-        if self.applies(route):
-            if not self._calls_left:
-                return False
-            if self.max_cost is not None and self.cost + (worst or 0) > self.max_cost:
-                return False
-            self.cost, self.calls = self.cost + (worst or 0), self.calls + 1
-        return True
+    def _fits(self, cost: float) -> bool:
+        return self.max_cost is None or self.account.cost + cost <= self.max_cost
+
+    def _count(self, cost: float, calls: int) -> None:
+        self.account.cost += cost
+        self.account.calls += calls
+
+    def _unforeseen(self, route: Route) -> float:
+        return self._bills[route.name].most_cost(route, 0, UNFORESEEN_TOKENS) or 0
 
     def exhausted(self) -> RunStopped:
         cap = f"max_cost ({self.max_cost:g})" if self._calls_left else f"max_calls ({self.max_calls})"
-        return RunStopped(
-            f"The next call could pass {cap}: {self.calls:,} calls have cost {self.cost:.4g}. Raise the cap."
-        )
+        spent = f"made {self.account.calls:,} calls" + (f", costing {cost:.4g}" if (cost := self.account.cost) else "")
+        return RunStopped(f"The next call could pass {cap}: in all its runs this study has {spent}. Raise the cap.")
 
-    def _learn_price(self, route: Route, reply: Reply, cost: float | None) -> None:
-        tokens = (reply.input_tokens or 0) + (reply.output_tokens or 0)
-        if cost is not None and tokens:
-            self._cost_per_token[route.name] = max(self._cost_per_token.get(route.name, 0), cost / tokens)
-
-    async def reserve(self, job: Job, max_tokens: int) -> int | None:
-        """Wait until the call's worst case fits under the cap, and return its charge; stop the run if it never will."""
-        if not self.applies(job.route):
+    def admit(self, route: Route, most_input: int, token_cap: int, waiting: int) -> float | None:
+        """Count a call that joins `waiting` others in batches, and return its worst case; None if it does not fit."""
+        bills = self._bills[route.name]
+        worst = bills.most_cost(route, most_input, token_cap) or 0
+        unforeseen = 0 if bills.seen or not waiting else (waiting + 1) * self._unforeseen(route)
+        if not (self._calls_left and self._fits(worst + unforeseen)):
             return None
-        name = job.route.name
+        self._count(worst, 1)
+        return worst
+
+    def open_charge(self, job_id: str, route: Route, worst: float) -> int:
+        return self.account.store.open_charge(job_id, worst, self.account.names[route.name])
+
+    async def reserve(self, job: Job, token_cap: int) -> Charge | None:
+        """Wait until the call's worst case fits under the caps, and return its charge; stop if it never will."""
+        if not self.applies(route := job.route):
+            return None
+        bills, most_input = self._bills[route.name], most_input_tokens(job)
         while True:
-            if name in self._silent_on_cost and job.route.paid and self.max_calls is None:
+            worst = bills.most_cost(route, most_input, token_cap)
+            if worst is None and bills.seen and self.max_cost is not None:
                 raise RunStopped(
-                    f"{name} reports no cost, so max_cost cannot be enforced. Set its prices, or max_calls."
+                    f"{route.name} reports no cost, so max_cost cannot be enforced. Set its price_input and "
+                    "price_output, or use max_calls in place of max_cost."
                 )
-            worst = self.worst_case(job, max_tokens)
-            if self.max_cost is None:
-                money_left = True
-            elif worst is None:  # one call at a time, until a reply shows the price
-                money_left = self.cost < self.max_cost and (not self._in_flight or name in self._silent_on_cost)
-            else:
-                money_left = self.cost + worst <= self.max_cost
-            if self._calls_left and money_left:
-                charge = self.store.open_charge(
-                    (job.condition == "check" and self._check_account) or job.id, worst or 0
-                )
-                self._counted.add(job.id)
-                self._in_flight[charge] = worst or 0
-                self.cost += worst or 0
-                self.calls += 1
+            if self._calls_left and self._has_room(route, worst):
+                charge = Charge(self.open_charge(job.id, route, worst or 0), route, most_input, worst or 0)
+                self._in_flight[route.name] += 1
+                self._count(charge.worst, 1)
                 return charge
-            if not self._in_flight:
+            if not self._in_flight.total():
                 raise self.exhausted()
             self._settled.clear()
             await self._settled.wait()
 
-    def settle(self, charge: int | None, route: Route, reply: Reply, cost: float | None) -> None:
+    def _has_room(self, route: Route, worst: float | None) -> bool:
+        """A route's first call goes alone, and so does each one near the cap, so that a surprise is met only once."""
+        if self.max_cost is None:
+            return True
+        if not self._in_flight.total():
+            return self.account.cost < self.max_cost if worst is None else self._fits(worst)
+        if worst is None or self._in_flight[route.name] >= max(1, self._answered[route.name]):
+            return False
+        unforeseen = sum(self._in_flight[other.name] * self._unforeseen(other) for other in self._routes)
+        return self._fits(worst + self._unforeseen(route) + unforeseen)
+
+    def settle(self, charge: Charge | None, record: Record) -> None:
+        """A call whose cost is not known keeps its worst case, unless no model can have run."""
         if charge is None:
             return
-        reserved = self._in_flight.pop(charge)
-        self._settled.set()
-        self._learn_price(route, reply, cost)
-        if reply.answered and not _priced(route) and route.name not in self._cost_per_token:
-            self._silent_on_cost.add(route.name)
-        if cost is None and (reply.answered or reply.failure in ("timeout", "connection", "bad_body", "too_large")):
-            cost = reserved  # the model may have run, so assume the worst
-        elif cost is None and reply.failure == "server_error":
-            cost = 0
-        self.cost += (cost or 0) - reserved
-        self.calls -= cost is None
-        self.store.settle_charge(charge, cost)
+        cost = record.cost
+        if turned_away(record) and not cost:
+            return self.refund(charge)
+        if cost is None:
+            cost = 0 if record.http_status in (503, 529) else charge.worst  # these say that the server is overloaded
+        self._bills[charge.route.name].learn(charge.route, record, charge.most_input)
+        self._answered[charge.route.name] += record.reply.answered
+        self._count(cost - charge.worst, 0)
+        if cost != charge.worst:
+            self.account.store.settle_charge(charge.row, cost)
 
-    def abandon(self, charge: int | None) -> None:
-        """A call that ended in an error of our own keeps its worst case, and nobody waits on it any longer."""
-        if charge in self._in_flight:
-            del self._in_flight[charge]
+    def refund(self, charge: Charge | None) -> None:
+        if charge:
+            self._count(-charge.worst, -1)
+            self.account.store.settle_charge(charge.row, None)
+
+    def release(self, charge: Charge | None) -> None:
+        """The call is over, so others may take its room. If it was never settled, it keeps its worst case."""
+        if charge:
+            self._in_flight[charge.route.name] -= 1
             self._settled.set()
-
-    def worst_case(self, job: Job, max_tokens: int) -> float | None:
-        input_tokens = most_input_tokens(job)
-        listed = price(job.route, input_tokens, max_tokens)
-        if job.route.name not in self._cost_per_token:
-            return listed
-        seen = self._cost_per_token[job.route.name]
-        return (
-            max(listed, seen * max_tokens)
-            if listed is not None
-            else seen * (input_tokens + _OUTPUT_MARKUP * max_tokens)
-        )

@@ -5,9 +5,10 @@ import time
 from collections import Counter, OrderedDict
 from typing import Protocol
 
-from silicon_audit.calling.budget import Budget, cost_of
+from silicon_audit.calling.budget import Budget, Charge
 from silicon_audit.calling.claims import Claims
 from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.prices import cost_of
 from silicon_audit.calling.records import Record, Response
 from silicon_audit.calling.store import Store
 from silicon_audit.calling.watch import ContextWatch
@@ -151,23 +152,25 @@ class Caller:
                 while (wait := self._resume_at - time.monotonic()) > 0:
                     await self.stop.sleep(wait)
                 self.stop.check()
+                if self.route.backend == "chat":
+                    self.store.require_room(self.concurrency)
                 charge = await self.budget.reserve(job, cap)
                 if self.stop.error:  # it stopped while this call waited for room under the cap
-                    self.budget.settle(charge, self.route, read_reply(None, 429), None)
+                    self.budget.refund(charge)
                     self.stop.check()
                 response = await self.backend.complete(job, cap)
                 if not (record := self._keep(job, cap, resumed, response, charge)):
                     await self.stop.sleep(self._slow_down(response))  # it keeps its slot, so fewer calls are sent
             except Exception as error:
                 self.stop.because(error)  # before the slot is free, so that no further call starts
-                self.budget.abandon(charge)
                 raise
             finally:
+                self.budget.release(charge)
                 self._free_slot()
             if record:
                 return record
 
-    def _keep(self, job: Job, cap: int, resumed: bool, response: Response, charge: int | None) -> Record | None:
+    def _keep(self, job: Job, cap: int, resumed: bool, response: Response, charge: Charge | None) -> Record | None:
         record = job.record(cap, response, resumed=resumed)
         reply = record.reply
         cost = record.cost = cost_of(self.route, reply)
@@ -175,13 +178,11 @@ class Caller:
         limited = reply.failure == "rate_limit" or (
             response.status in (402, 503, 529) and response.retry_after is not None
         )
-        try:
-            if not limited:
-                self.store.add(record, response.raw)
-        finally:
-            self.budget.settle(charge, self.route, reply, cost)
         if limited:
+            self.budget.refund(charge)
             return None
+        self.store.add(record, response.raw)
+        self.budget.settle(charge, record)
         self.calls += 1
         self.cost += cost or 0
         self.input_tokens += reply.input_tokens or 0

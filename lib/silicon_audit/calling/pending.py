@@ -10,9 +10,9 @@ from typing import Any
 from silicon_audit.backends.simulated import SimulatedBackend
 from silicon_audit.calling.asking import Stage
 from silicon_audit.calling.batches import blank_record, line_id, store_result
-from silicon_audit.calling.budget import most_input_tokens, price
 from silicon_audit.calling.caller import next_cap
 from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.prices import most_input_tokens, price
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.runner import LARGE_RUN, Runner
 from silicon_audit.calling.store import Store

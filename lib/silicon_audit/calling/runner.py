@@ -1,6 +1,7 @@
 """Running a protocol: `ask` returns the stored record if there is one, so caching, resuming and rendering are one."""
 
 import asyncio
+import secrets
 import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
@@ -12,6 +13,7 @@ from typing import Literal
 import msgspec
 from tqdm import tqdm
 
+from silicon_audit.calling.account import Account, Scope
 from silicon_audit.calling.asking import Ask, Row, Stage
 from silicon_audit.calling.batches import Batches, waiting_jobs
 from silicon_audit.calling.blocks import Block, Summary, in_blocks, library_digest
@@ -23,6 +25,7 @@ from silicon_audit.calling.store import Store
 from silicon_audit.calling.watch import ServedWatch, served_by
 from silicon_audit.errors import AuditError, MissingRecord, RunStopped
 from silicon_audit.inputs.params import Params, Route
+from silicon_audit.reading.reply import UNANSWERED
 
 # call: make missing calls. stored: read the book's records and the user's. book: read the book's alone.
 Mode = Literal["call", "stored", "book"]
@@ -34,12 +37,22 @@ LARGE_RUN = 300  # missing calls
 
 
 class Runner:
-    """`fingerprint` says what the first stage's rows depend on, besides their units' keys and records."""
+    """`fingerprint` says what the first stage's rows depend on, besides their units' keys and records.
+
+    `scope` says which earlier runs share its caps. Without one, none does.
+    """
 
     def __init__(
-        self, params: Params, mode: Mode, fingerprint: str | None = None, preflight: Preflight | None = None
+        self,
+        params: Params,
+        mode: Mode,
+        fingerprint: str | None = None,
+        preflight: Preflight | None = None,
+        scope: Scope | None = None,
     ) -> None:
-        self.params, self.mode, self.fingerprint, self.preflight = params, mode, fingerprint, preflight
+        self.params, self.fingerprint, self.preflight = params, fingerprint, preflight
+        self.mode = "stored" if params.stored_only and mode == "call" else mode
+        self.scope = scope or Scope(secrets.token_hex(), staged=False, alone=True)
         self.callers: dict[str, Caller] = {}
         self.batches: dict[str, Batches] = {}
         self.statuses: Counter[str] = Counter()
@@ -76,12 +89,14 @@ class Runner:
 
     async def _run(self, stages: list[Stage], keep: bool) -> list[Block]:
         self.store = Store(None) if self.mode == "book" else Store.existing(self.params.runs_dir)
-        self.budget = Budget(self.params, self.store, self.fingerprint)
+        self.account = Account(self.scope, self.params.all_routes, self.store)
+        caps = {} if self.mode == "call" else {"max_cost": None, "max_calls": None}  # reading spends nothing
+        self.budget = Budget(self.params.model_copy(update=caps), self.account)
         done: list[Block] = []
         rows: list[Row] = []
         try:
             for route in self.params.all_routes if self.mode == "call" else ():
-                if route.batch:
+                if route.batch and not self.store.read_only:
                     self._open_store()
                     self.batches[route.name] = Batches(route, self.store, self.budget)
                     await self.batches[route.name].collect()
@@ -89,7 +104,7 @@ class Runner:
             for index, stage in enumerate(stages):
                 if not (self.stop.error or self._cut_short):
                     last = index == len(stages) - 1
-                    self._keep = keep or not last
+                    self._keep, self._last_stage = keep or not last, last
                     blocks = in_blocks(list(stage(rows)), None if index else self.fingerprint)
                     await self._run_stage(blocks)
                     done += blocks if keep else ()
@@ -100,6 +115,7 @@ class Runner:
                 await caller.close()
             for batches in self.batches.values():
                 await batches.close()
+            self.account.close()
             self.store.close()
 
     async def _run_stage(self, blocks: list[Block]) -> None:
@@ -126,6 +142,9 @@ class Runner:
         elif todo:
             await self._prepare_to_call()
             await self._call_missing(todo)
+        for batches in self.batches.values():
+            if batches.rejection and set(self.statuses) <= {*UNANSWERED, "stopped"}:
+                raise batches.rejection
 
     def _seen_enough(self) -> bool:
         """Whether reading on could change nothing that is settled before the first call."""
@@ -139,7 +158,8 @@ class Runner:
             return False
         summary, block.packed, block.units = msgspec.msgpack.decode(kept[0], type=Summary), kept[1], ()
         self.statuses.update(summary.statuses)
-        self.budget.count_block(summary.cost, summary.calls)
+        if self.budget.capped:
+            self.account.count_shared(summary.charged)
         for served in summary.served if self.mode == "call" else ():
             self._served.see(served)
         return True
@@ -159,7 +179,7 @@ class Runner:
             jobs, served, statuses = block.jobs, list(block.served), block.finish(self._keep)
             self.statuses.update(statuses)
             if block.key and block.packed and block.final:
-                summary = msgspec.msgpack.encode(Summary(statuses, served, *self.store.total_charges(jobs)))
+                summary = msgspec.msgpack.encode(Summary(statuses, served, self.store.charges(jobs)))
                 self.store.keep_block(block.key, library_digest(), summary, block.packed)
             block.packed = block.packed if self._keep else None
 
@@ -214,7 +234,7 @@ class Runner:
     def _open_store(self) -> None:
         if self.mode == "call" and not self.store.path:
             self.store.close()
-            self.store = self.budget.store = Store(self.params.runs_dir)
+            self.store = self.account.store = Store(self.params.runs_dir)
 
     async def _prepare_to_call(self) -> None:
         """Everything that can be refused is refused here, before the first call."""
@@ -224,10 +244,16 @@ class Runner:
                 raise MissingRecord(
                     f"{count:,} records of {job.route.name} are missing, such as job {job.id} ({job.condition}, "
                     f"{job.scene.issue if job.scene else job.choices[0].item.id}, {who}). `silicon-audit "
-                    "run` with the same parameters collects them."
+                    f"run` with the same parameters{', and without stored_only,' * self.params.stored_only} "
+                    "collects them."
                 )
             self.budget.require_cap(job.route)
+        for route in () if self._last_stage or self.mode != "call" else self.params.all_routes:
+            self.budget.require_cap(route)  # such as a judge, which is called only once the rest is paid for
         self._open_store()
+        self.store.require_writable()
+        await self.budget.open(self.stop.sleep)
+        self._batched = waiting_jobs(self.store)  # another process may have added some meanwhile
         new = [(job.route, count) for name, (job, count) in self._missing.items() if name not in self.callers]
         for route, _ in new:
             self._caller(route)

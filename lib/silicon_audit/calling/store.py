@@ -3,13 +3,16 @@
 import hashlib
 import json
 import lzma
+import os
+import shutil
 import sqlite3
+import tempfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from silicon_audit.calling.records import FORMAT_VERSION, Record
 from silicon_audit.errors import AuditError, RunStopped
@@ -21,13 +24,26 @@ _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS records (job TEXT NOT NULL, record BLOB NOT NULL);
 CREATE INDEX IF NOT EXISTS records_by_job ON records (job);
-CREATE TABLE IF NOT EXISTS charges (job TEXT NOT NULL, cost REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS charges (job TEXT NOT NULL, cost REAL NOT NULL, study TEXT);
 CREATE INDEX IF NOT EXISTS charges_by_job ON charges (job);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_ROOM_FOR_A_CALL = 64_000  # bytes: its charge and its record, with the pages of the log that they touch
 # ASCII escapes carry U+2028 and lone surrogates through any reader of lines.
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Charged(NamedTuple):
+    """What one study was charged for some jobs."""
+
+    study: str | None
+    cost: float
+    calls: int
+
+
+def _decode(blob: bytes) -> Record:
+    return Record(**json.loads(zlib.decompress(blob)))
 
 
 def _check_version(found: int, where: Path) -> None:
@@ -67,9 +83,7 @@ class Store:
     def __init__(self, folder: Path | None) -> None:
         self.path, self._keeping = folder and folder / STORE_NAME, False
         try:
-            if folder:
-                folder.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(self.path or ":memory:", timeout=60, isolation_level=None)
+            self._db = self._connect()
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             _check_version(version, self.path or Path())
             if not version:
@@ -77,10 +91,62 @@ class Store:
                 with suppress(sqlite3.OperationalError):
                     self._db.execute("PRAGMA journal_mode = WAL")
                 self._db.executescript(_SCHEMA)
+            self._name_the_study_in_charges()
             self._db.execute("PRAGMA synchronous = NORMAL")
             self._db.execute("PRAGMA cache_size = -256")  # kB: the system's file cache serves as well
         except (OSError, sqlite3.Error) as error:
             raise AuditError(f"Cannot open the store {self.path}: {error}.") from None
+
+    def _connect(self) -> sqlite3.Connection:
+        path, self.read_only = self.path, False
+        if path is None:
+            return sqlite3.connect(":memory:", isolation_level=None)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.read_only = path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+        if not self.read_only:
+            return sqlite3.connect(path, timeout=60, isolation_level=None)
+        # Even to read, SQLite makes files beside a store, unless it is told that nothing will change.
+        log = path.with_name(f"{STORE_NAME}-wal")
+        if not (log.exists() and log.stat().st_size):
+            return sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True, isolation_level=None)
+        if path.with_name(f"{STORE_NAME}-shm").exists():
+            return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=60, isolation_level=None)
+        self._copy = tempfile.TemporaryDirectory()  # a killed run's last records are in its log
+        shutil.copyfile(log, Path(self._copy.name, log.name))
+        return sqlite3.connect(shutil.copyfile(path, Path(self._copy.name, STORE_NAME)), isolation_level=None)
+
+    def _name_the_study_in_charges(self) -> None:
+        """Format 1 allows charges without that column. Where it cannot be added, a view stands in for it."""
+
+        def lacks_it() -> bool:
+            return not self.read("SELECT 1 FROM pragma_table_info('charges') WHERE name = 'study'")
+
+        if lacks_it() and not self.read_only:
+            with suppress(sqlite3.OperationalError):  # another process was first, or the disk is full
+                self._db.execute("ALTER TABLE charges ADD COLUMN study TEXT")
+        if lacks_it():
+            self._db.execute("CREATE TEMP VIEW charges AS SELECT job, cost, NULL AS study FROM main.charges")
+
+    def require_writable(self) -> None:
+        """Before any call, so that no reply comes that cannot be kept."""
+        if self.read_only:
+            raise AuditError(
+                f"The store {self.path} is read-only, so nothing new could be kept, and no call is made. Make it and "
+                "its folder writable, or copy the folder and set runs_dir to the copy. `export` reads it as it is."
+            )
+        with self.transaction():
+            self.write("DELETE FROM records WHERE rowid = ?", self.write("INSERT INTO records VALUES ('', '')"))
+
+    def require_room(self, calls: int) -> None:
+        """Stop unless the store is still there, with room for the replies of this many calls."""
+        if self.path is None:
+            return
+        try:
+            free = shutil.disk_usage(self.path).free
+        except OSError as error:
+            raise RunStopped(f"Cannot write to the store {self.path}: {error.strerror}.") from None
+        if free < calls * _ROOM_FOR_A_CALL:
+            raise RunStopped(f"Cannot write to the store {self.path}: its disk is full. Earlier records are safe.")
 
     @classmethod
     def existing(cls, folder: Path) -> "Store":
@@ -92,8 +158,11 @@ class Store:
         row = self._db.execute(
             "SELECT record FROM records WHERE job = ? ORDER BY rowid DESC LIMIT 1", [job_id]
         ).fetchone()
-        record = Record(**json.loads(zlib.decompress(row[0]))) if row else None
+        record = _decode(row[0]) if row else None
         return (recorded(job_id) or record) if book and not (record and record.reply.answered) else record
+
+    def attempts(self, job_id: str) -> list[Record]:
+        return [_decode(blob) for (blob,) in self.read("SELECT record FROM records WHERE job = ?", job_id)]
 
     def add(self, record: Record, raw_response: str | None = None) -> None:
         fields = record.as_dict()
@@ -102,12 +171,14 @@ class Store:
         # A small window is much quicker to set up, and most records fit in it.
         self.write("INSERT INTO records VALUES (?, ?)", record.id, zlib.compress(text.encode(), 1, 12))
 
-    def charges(self, job_id: str) -> list[float]:
-        return [cost for (cost,) in self._db.execute("SELECT cost FROM charges WHERE job = ?", [job_id])]
+    def charges(self, job_ids: Collection[str]) -> list[Charged]:
+        jobs = "SELECT value FROM json_each(?)"
+        query = f"SELECT study, total(cost), count(*) FROM charges WHERE job IN ({jobs}) GROUP BY study"
+        return [Charged(*row) for row in self.read(query, _to_json(list(job_ids)))]
 
-    def open_charge(self, job_id: str, cost: float) -> int:
+    def open_charge(self, job_id: str, cost: float, study: str) -> int:
         """Written before a capped call is sent, so that a call lost in a crash still counts against the cap."""
-        return self.write("INSERT INTO charges VALUES (?, ?)", job_id, cost)
+        return self.write("INSERT INTO charges VALUES (?, ?, ?)", job_id, cost, study)
 
     def settle_charge(self, charge: int, cost: float | None) -> None:
         """The call's real cost, or None if it was turned away unbilled."""
@@ -115,10 +186,6 @@ class Store:
             self.write("DELETE FROM charges WHERE rowid = ?", charge)
         else:
             self.write("UPDATE charges SET cost = ? WHERE rowid = ?", cost, charge)
-
-    def total_charges(self, job_ids: Collection[str]) -> tuple[float, int]:
-        query = "SELECT total(cost), count(*) FROM charges WHERE job IN (SELECT value FROM json_each(?))"
-        return self.read(query, json.dumps(list(job_ids)))[0]
 
     # Kept blocks are only a copy of what the records say, so failing to read or write one is no error.
 

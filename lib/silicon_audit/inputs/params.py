@@ -302,6 +302,7 @@ class Params(_Strict):
     max_cost: Annotated[float, Field(ge=0)] | None = None
     max_calls: Annotated[int, Field(ge=0)] | None = None
     check: bool = True
+    stored_only: bool = False
     runs_dir: Path = Path("runs")
 
     @property
