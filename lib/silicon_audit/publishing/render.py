@@ -1,20 +1,23 @@
-"""One chapter, executed with papermill and rendered by Quarto in a temporary copy, so that the book is untouched."""
+"""One chapter, executed by this interpreter and rendered by Quarto in a copy, so that the book is untouched."""
 
-import logging
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import yaml
 
 from silicon_audit.errors import AuditError
 from silicon_audit.paths import ROOT
 from silicon_audit.publishing.fonts import install_fonts
+from silicon_audit.publishing.saved_notebook import parameters_cell, values_from
 from silicon_audit.study import MODE_VARIABLE, Study
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 _PROJECT = {
     "project": {"type": "default"},
@@ -48,31 +51,44 @@ def _run_quarto(command: list[str], folder: Path) -> None:
         raise AuditError(f"Quarto failed:\n{result.stderr[-2000:]}")
 
 
-def _execute(chapter: str, values: dict[str, Any], executed: Path) -> None:
-    import papermill
+def _execute(notebook: "NotebookNode") -> None:
+    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.manager import AsyncKernelManager
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-    logging.getLogger("papermill").setLevel(logging.ERROR)  # it warns of any key that the parameter cell does not list
-    # The records were just collected. The notebook only reads them, so that no failed job is paid for twice.
-    before = os.environ.get(MODE_VARIABLE, "call")
-    os.environ[MODE_VARIABLE] = "stored"
+    # With no folder to look in, python3 is this interpreter, whatever kernel the user has installed under that name.
+    kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(notebook, kernel, record_timing=False, extra_arguments=["--IPKernelApp.log_level=CRITICAL"])
     try:
-        source = ROOT / "chapters" / f"{chapter}.ipynb"
-        quiet = {"progress_bar": False, "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"]}
-        papermill.execute_notebook(source, executed, values, request_save_on_cell_execute=False, **quiet)
-    except papermill.PapermillExecutionError as error:
-        raise AuditError(f"The chapter failed in cell {error.exec_count}: {error.ename}: {error.evalue}") from None
-    finally:
-        os.environ[MODE_VARIABLE] = before
+        # The records were just collected. The notebook only reads them, so that no failed job is paid for twice.
+        client.execute(cleanup_kc=True, env=os.environ | {MODE_VARIABLE: "stored"})
+    except CellExecutionError as error:
+        raise AuditError(
+            f"The chapter failed in cell {client.code_cells_executed}: {error.ename}: {error.evalue}"
+        ) from None
+    except DeadKernelError:
+        raise AuditError("The chapter's kernel died, perhaps for lack of memory. The records are safe.") from None
 
 
 def render_chapter(study: Study, quarto: list[str], output: Path) -> list[Path]:
     """The self-contained page, the PDF and the executed notebook, written to `output`."""
+    import nbformat
+
+    notebook = nbformat.read(ROOT / "chapters" / f"{study.chapter}.ipynb", 4)
+    (parameters,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
+    parameters.source = parameters_cell(study.chapter, study.values)
+    _execute(notebook)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         executed = folder / f"{study.chapter}.ipynb"
-        _execute(study.chapter, study.values, executed)
+        parameters.source = parameters_cell(study.chapter, {})  # so that Quarto never reads the user's text as its own
+        nbformat.write(notebook, executed)
         shutil.copytree(ROOT / "theme", folder / "theme")
         install_fonts(folder)
         (folder / "_quarto.yml").write_text(yaml.safe_dump(_PROJECT))
         _run_quarto([*quarto, "render", executed.name], folder)
-        return [Path(shutil.copy(executed.with_suffix(suffix), output)) for suffix in (".html", ".pdf", ".ipynb")]
+        pages = [Path(shutil.copy(executed.with_suffix(suffix), output)) for suffix in (".html", ".pdf")]
+    parameters.source = parameters_cell(study.chapter, values_from(output, study))
+    nbformat.write(notebook, output / executed.name)
+    return [*pages, output / executed.name]

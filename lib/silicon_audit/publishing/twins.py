@@ -1,6 +1,5 @@
 """Each chapter's notebook, generated from its .qmd source. Run as a script, it rewrites them all."""
 
-import json
 import re
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from nbformat import v4
 
 from silicon_audit.inputs.params import merge
 from silicon_audit.paths import ROOT
+from silicon_audit.publishing.saved_notebook import parameters_cell
 from silicon_audit.study import chapter_defaults
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -44,8 +44,7 @@ def _code(text: str, chapter: str) -> nbformat.NotebookNode:
     options = {key: yaml.safe_load(value) for key, value in _DISPLAY_OPTION.findall(text)}
     text = _DISPLAY_OPTION.sub("", text).strip()
     if "tags" in options:  # Jupyter and papermill show the defaults here; params/ stays their only source
-        for key, value in merge(_COMMON, chapter_defaults(chapter)).items():
-            text += f"\n{key} = {json.dumps(value) if isinstance(value, str | list | dict) else value}"
+        text = parameters_cell(chapter, merge(_COMMON, chapter_defaults(chapter)))
     return v4.new_code_cell(text, metadata=options)
 
 
