@@ -1,20 +1,12 @@
-"""What a comparison is given: a synthetic sample, the checks of the route that made it, and a tolerance."""
+"""What a comparison is given: a synthetic sample, and the checks of the route that made it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from silicon_audit.inputs.respondents import Respondents
 from silicon_audit.stats.audit import Controls
 from silicon_audit.stats.instrument import Check
 from silicon_audit.stats.intervals import Array
-
-
-class Tolerance(NamedTuple):
-    """How far off still counts as close: in share, and as a ratio for an answer that under 20% of people give."""
-
-    points: float = 0.05
-    ratio: float = 1.25
 
 
 @dataclass(frozen=True)

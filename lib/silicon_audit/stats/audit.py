@@ -19,6 +19,7 @@ CANNOT_MEASURE = "cannot measure"
 NOTABLE, DECISIVE = 0.05, 0.2  # shares of answers
 FEWEST_IN_A_GROUP, FEWEST_FOR_BIAS = 10, 5
 MOSTLY_VALID = 0.9
+IGNORES = "ignores it"
 
 
 class Finding(NamedTuple):
@@ -42,7 +43,7 @@ class Controls(NamedTuple):
     def verdict(self) -> str:
         gaps = list(self.separations.values())
         if gaps and all(gap.upper < DECISIVE and gap.lower <= NOTABLE for gap in gaps):
-            return "ignores it"
+            return IGNORES
         return trust.reads_persona(max(gaps, key=lambda gap: gap.lower) if gaps else Estimate())
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from silicon_audit.stats.intervals import Array, Estimate, binomial, bounded_mean, quotient
 
 DRAWS = 2000
+EVERYONE = "all"
 
 
 class Benchmark(NamedTuple):

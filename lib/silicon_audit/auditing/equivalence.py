@@ -1,0 +1,210 @@
+"""The tests behind one question's decision: is a gap beyond the tolerance shown, or ruled out?"""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from silicon_audit.auditing.sides import Group, Sides
+from silicon_audit.inputs.params import Tolerance
+from silicon_audit.stats.intervals import Array
+from silicon_audit.stats.shares import Z_95, Limits, Parts, gap_limits
+
+ERROR_RATE = 0.05
+# How a question's error rate is shared. Contrasts rest on four shares each, and so need more than groups do.
+FOR_OPTIONS, FOR_CONTRASTS, FOR_GROUPS = 0.5, 0.4, 0.1
+NO_RATIO = 0.2  # where a ratio has no meaning, this part of the tolerance in points stands in for it
+FEWEST_IN_A_GROUP = 10
+_Z_CLOSE, _Z_POWER = float(special.ndtri(1 - ERROR_RATE)), float(special.ndtri(0.8))
+_OFF, _CLOSE, _PLAIN = range(3)  # the levels at which limits are taken
+
+Mask = NDArray[np.bool_]
+
+
+class Contrasts(NamedTuple):
+    """One group's share less another's. Each array is [pairs of groups, outcomes]."""
+
+    first: NDArray[np.intp]
+    second: NDArray[np.intp]
+    people: Array
+    synthetic: Array
+    limits: Limits  # the gap's interval, laid around the synthetic contrast
+    leading: Mask  # where a grouping's groups differ most
+    off: Mask
+
+
+class Needed(NamedTuple):
+    """How many more would probably settle a question, if its gaps are what they now seem."""
+
+    personas: float = np.nan
+    people: float = np.nan
+
+
+def critical_z(error_rate: Array, band: Array) -> Array:
+    """For a test that can fail on either side of a band, which is `band` standard errors wide.
+
+    A true gap at one edge of a wide band almost never shows beyond the other, so the rate need not be halved.
+    """
+    one_sided = -special.ndtri(error_rate)
+    return -special.ndtri(error_rate / (1 + special.ndtr(-one_sided - band) / error_rate))
+
+
+@cache
+def _pairs(count: int) -> tuple[NDArray[np.intp], ...]:
+    return np.triu_indices(count, 1)
+
+
+def places_by_grouping(groups: list[Group], usable: Mask) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for place in np.flatnonzero(usable[1:]) + 1:
+        found.setdefault(groups[place].grouping, []).append(place)
+    return found
+
+
+class Tests:
+    """Arrays are [groups, tested outcomes]. Limits and the tolerated `band` are on the scale of the synthetic share.
+
+    `unlisted` is the probability in each group that a top-k list left unassigned, and that any option might hold.
+    """
+
+    @np.errstate(all="ignore")
+    def __init__(
+        self, sides: Sides, tolerance: Tolerance, error_rate: float = ERROR_RATE, unlisted: Array | None = None
+    ) -> None:
+        self.sides, self.tolerance, self.outcomes = sides, tolerance, sides.outcomes
+        tested = slice(sides.outcomes.tested)
+        self.synthetic, self.people = sides.synthetic.mean.value[:, tested], sides.people.mean.value[:, tested]
+        self.gap, self.gap_variance = self.synthetic - self.people, sides.gap_variance[:, tested]
+        self.unlisted = np.zeros((len(self.gap), 1)) if unlisted is None else np.nan_to_num(unlisted)[:, None]
+        large = (sides.synthetic.count >= FEWEST_IN_A_GROUP) & ~(sides.people.count < FEWEST_IN_A_GROUP)
+        large[0] = True
+        self.tested = ~np.isnan(self.gap) & large[:, None]
+        self.groupings = places_by_grouping(sides.groups, self.tested.any(axis=1))
+        self._contrasted = [places for places in self.groupings.values() if len(places) > 1]
+        claimed = FOR_OPTIONS + FOR_GROUPS * bool(self.groupings) + FOR_CONTRASTS * bool(self._contrasted)
+        self._error_rate = error_rate / claimed
+
+        self.by_ratio, self.band = self._tolerated()
+        parts = Parts(*(field[..., tested] for field in sides.parts))
+        self.error = np.sqrt(self.gap_variance + parts.size[0] ** -2.0 + parts.size[1] ** -2.0)
+        self._z = critical_z(self._error_rates(), (self.band.upper - self.band.lower) / self.error)
+        self._found = gap_limits(parts, np.stack([self._z, 0 * self._z + _Z_CLOSE, 0 * self._z + Z_95]))
+        self._limits = self._on_the_share()
+        self.limits, self.close_limits = self._at(self._limits, _OFF), self._at(self._limits, _CLOSE)
+        self.plain_gap, self.plain_ratio = (self._at(limits, _PLAIN) for limits in self._found)
+
+        self.short = self.tested & (self.limits.upper < self.band.lower)
+        self.off = self.short | self.tested & (self.limits.lower > self.band.upper)
+        inside = (self.close_limits.lower >= self.band.lower) & (self.close_limits.upper <= self.band.upper)
+        unseen = np.maximum(-self._found.difference.lower[_CLOSE], self._found.difference.upper[_CLOSE])
+        self._identical = sides.paired & (parts.value[0] + parts.value[1] < 1e-12)
+        self.too_rare_for_a_ratio = ~inside & self._identical & (unseen <= NO_RATIO * tolerance.points)
+        self.within = self.tested & (inside | self.too_rare_for_a_ratio)
+
+    @staticmethod
+    def _at(limits: Limits, level: int) -> Limits:
+        return Limits(limits.lower[level], limits.upper[level])
+
+    def _tolerated(self) -> tuple[Mask, Limits]:
+        people, points, ratio = self.people, self.tolerance.points, self.tolerance.ratio
+        rare = (people < self.tolerance.rare) & self.outcomes.is_share
+        by_ratio = rare & (people > 0) & (people - people / ratio < points)
+        margin = np.where(rare & (people == 0), NO_RATIO * points, points)
+        lower = np.where(by_ratio, people / ratio, people - margin)
+        return by_ratio, Limits(lower, np.where(by_ratio, np.minimum(people * ratio, people + margin), people + margin))
+
+    def _error_rates(self) -> Array:
+        """Bonferroni's split: equally among groupings, then among their tests. Yes and No are one test."""
+        tests = self.tested.sum(axis=1) / (2 if self.outcomes.is_binary else 1)
+        rates = np.full(self.gap.shape, ERROR_RATE / 2)
+        rates[0] = self._error_rate * FOR_OPTIONS / max(tests[0], 1)
+        for places in self.groupings.values():
+            rates[places] = self._error_rate * FOR_GROUPS / len(self.groupings) / tests[places].sum()
+        return rates
+
+    def _on_the_share(self) -> Limits:
+        lower, upper = (
+            np.where(self.by_ratio, self.people * ratio, self.people + difference)
+            for difference, ratio in zip(*self._found, strict=True)
+        )
+        return Limits(lower - self.unlisted * self.synthetic, upper + self.unlisted * (1 - self.synthetic))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def contrasts(self) -> Contrasts:
+        columns = slice(1 if self.outcomes.is_binary else None)
+        pairs = [np.array(places)[list(_pairs(len(places)))] for places in self._contrasted]
+        first, second = np.hstack([np.zeros((2, 0), np.intp), *pairs])
+
+        def between(values: Array, sign: int = -1) -> Array:
+            return values[first, columns] + sign * values[second, columns]
+
+        gap, error = between(self.gap), np.sqrt(between(self.error**2, 1))
+        strength, leading = np.abs(between(self._pooled())) / error, np.zeros(gap.shape, bool)
+        rates, start = np.empty(gap.shape), 0
+        for pair in pairs:
+            rows = slice(start, start := start + pair.shape[1])
+            leading[rows].flat[np.nan_to_num(strength[rows], nan=-1).argmax()] = True
+            share = (leading[rows] + 1 / max((~np.isnan(gap[rows])).sum(), 1)) / 2
+            rates[rows] = self._error_rate * FOR_CONTRASTS / len(pairs) * share
+        z = critical_z(rates, 2 * self.tolerance.points / error)
+        lower, upper = self._at(self._found.difference, _OFF)
+        down, up = ((self.gap - lower) / self._z)[:, columns], ((upper - self.gap) / self._z)[:, columns]
+        synthetic, people, slack = between(self.synthetic), between(self.people), between(self.unlisted, 1)
+        limits = Limits(
+            synthetic - z * np.hypot(down[first], up[second]) - slack,
+            synthetic + z * np.hypot(up[first], down[second]) + slack,
+        )
+        off = (limits.upper < people - self.tolerance.points) | (limits.lower > people + self.tolerance.points)
+        return Contrasts(first, second, people, synthetic, limits, leading & ~np.isnan(gap), off)
+
+    def _pooled(self) -> Array:
+        """The blend of both sides that is uncorrelated with their gap, so that a test can be chosen by it."""
+        synthetic, people = (
+            side.mean.variance[:, : self.outcomes.tested] for side in (self.sides.synthetic, self.sides.people)
+        )
+        toward_synthetic = (self.gap_variance + people - synthetic) / (2 * self.gap_variance + 1e-20)
+        return self.people + toward_synthetic * self.gap
+
+    @property
+    def is_off(self) -> bool:
+        return bool(self.off.any() or self.contrasts.off.any())
+
+    @property
+    def is_close(self) -> bool:
+        return bool(self.within[0].all()) and not self.is_off
+
+    @np.errstate(all="ignore")
+    def needed(self) -> Needed:
+        """To show the clearest gap that seems beyond the tolerance, or else that every option is within it."""
+        open_ = self.tested[0] & ~self.within[0]
+        if not open_.any():
+            return Needed()
+        share, (low, high) = self.synthetic[0], self._at(self.band, 0)
+        beyond = np.maximum(low - share, share - high)
+        outside = beyond > 0
+        room = np.maximum(np.abs(beyond), self._identical[0] * NO_RATIO * self.tolerance.points)
+        z = np.where(outside, self._z[0], _Z_CLOSE)
+        sides = self.sides.synthetic, self.sides.people
+        # An interval reaches z errors, which shrink with the root of n, and about z² / 2 respondents, with n.
+        variances = [self.gap_variance[0]] if self.sides.paired else [s.mean.variance[0, : len(z)] for s in sides]
+        normal = [(z + _Z_POWER) * np.sqrt(variance) for variance in variances]
+        unseen = [(1 + z**2 / 1.35) / side.mean.size[0, 0] for side in sides]
+
+        def growth(side: int, reach: Array) -> Array:
+            root = (normal[side] + np.sqrt(normal[side] ** 2 + 4 * unseen[side] * reach)) / (2 * reach)
+            return np.maximum(root**2, 1)
+
+        if self.sides.paired:
+            factors = np.array([growth(0, room)] * 2)
+        else:  # each side may use half of the room, and whatever the other leaves
+            used = [np.minimum((normal[side] + unseen[side]) ** 2, room**2 / 2) for side in (0, 1)]
+            factors = np.array([growth(side, np.sqrt(room**2 - used[1 - side])) for side in (0, 1)])
+        counts = np.nan_to_num([[side.count[0]] for side in sides])
+        more = np.where(counts > 0, (np.nan_to_num(factors, nan=np.inf, posinf=np.inf) - 1) * counts, 0)
+        if (open_ & outside).any():
+            candidates = more[:, open_ & outside]
+            return Needed(*np.ceil(candidates[:, candidates.sum(axis=0).argmin()]))
+        return Needed(*np.ceil(more[:, open_].max(axis=1)))

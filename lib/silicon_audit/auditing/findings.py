@@ -1,0 +1,289 @@
+"""The rules that turn one question's evidence into a decision, its reasons, and what to do next."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from silicon_audit.auditing.equivalence import FEWEST_IN_A_GROUP, Needed, Tests
+from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Bias, Evidence
+from silicon_audit.stats import instrument, trust
+from silicon_audit.stats.audit import DECISIVE, IGNORES, NOTABLE
+from silicon_audit.stats.intervals import Estimate
+
+CLOSE, OFF, UNCLEAR, CANNOT_MEASURE = DECISIONS = "close", "off", "unclear", "cannot measure"
+LOSES, INCONCLUSIVE = "loses a minority", "inconclusive"
+FEWEST_FOR_BIAS = 5
+MOSTLY_USABLE = 0.9
+MOST_TO_ASK = 1_000_000
+_EXAMPLES = 2  # of options, in one reason
+
+_ASK_PEOPLE = "Ask people: these answers cannot stand in for theirs."
+_NOT_FOR_GROUPS = "Do not describe or compare groups with these answers; ask people in each group."
+_READ_THE_PERSONA = "Try another model or template: these answers do not follow the persona."
+
+
+class Finding(NamedTuple):
+    decision: str
+    verdict: str
+    reason: str
+    advice: str
+
+
+def percent(share: float) -> str:
+    return "under 0.01%" if 0 < share < 1e-4 else f"{100 * share:.{2 if 0 < share < 0.01 else 1}f}%"
+
+
+def about(count: float) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def _against(tests: Tests, group: int, column: int, other: str = "among people") -> str:
+    label, synthetic, people = (
+        tests.outcomes.labels[column],
+        tests.synthetic[group, column],
+        tests.people[group, column],
+    )
+    if not tests.outcomes.is_share[column]:
+        low, high = tests.outcomes.range
+        return f"The mean is {low + (high - low) * synthetic:,.4g}, against {low + (high - low) * people:,.4g} {other}."
+    return f"“{label}” gets {percent(synthetic)}, against {percent(people)} {other}."
+
+
+@np.errstate(all="ignore")
+def severity(tests: Tests) -> np.ndarray:
+    """Each gap in units of its own tolerance."""
+    allowed = np.where(tests.gap < 0, tests.band.lower, tests.band.upper) - tests.people
+    return np.nan_to_num(tests.gap / allowed)
+
+
+def is_minority(tests: Tests) -> np.ndarray:
+    """For everyone's outcomes: the rare ones and the one followed, but never people's commonest."""
+    people, outcomes = tests.people[0], tests.outcomes
+    followed = (np.arange(len(people)) == outcomes.minority) & (people < 0.5)
+    commonest = people == np.nan_to_num(people[: outcomes.options]).max()
+    whole = outcomes.item.type != "multi" and not np.isnan(people).any()
+    return ((people < tests.tolerance.rare) | followed) & outcomes.is_share & ~(commonest & whole)
+
+
+def gaps_shown(tests: Tests) -> list[Finding]:
+    if not tests.is_off:
+        return []
+    found, sizes = [], severity(tests)
+    minority, short, off = is_minority(tests), tests.short[0], tests.off[0]
+    mirrored = tests.outcomes.is_binary and (off & minority).any()
+    for verdict, columns in (
+        (LOSES, short & minority),
+        ("over-represents a minority", off & ~short & minority),
+        ("answers differ from people's", off & ~minority & (not mirrored)),
+    ):
+        if columns.any():
+            worst = sorted(np.flatnonzero(columns), key=lambda column: (-short[column].item(), -sizes[0, column]))
+            examples = worst[: 1 if tests.outcomes.is_binary else _EXAMPLES]
+            found.append(
+                Finding(OFF, verdict, " ".join(_against(tests, 0, column) for column in examples), _ASK_PEOPLE)
+            )
+    if tests.off[1:].any():
+        group, column = np.unravel_index(np.where(tests.off, sizes, 0)[1:].argmax(), sizes[1:].shape)
+        name, count = tests.sides.groups[group + 1], tests.off[1:].any(axis=1).sum()
+        reason = (
+            f"It is off in {count} of {tests.tested[1:].any(axis=1).sum()} groups. For {name.grouping} {name.name}: "
+        )
+        found.append(Finding(OFF, "gap in some groups", reason + _against(tests, group + 1, column), _NOT_FOR_GROUPS))
+    if tests.contrasts.off.any():
+        found.append(_contrast_shown(tests))
+    return found
+
+
+def _contrast_shown(tests: Tests) -> Finding:
+    contrasts = tests.contrasts
+    sizes = np.where(contrasts.off, np.abs(contrasts.synthetic - contrasts.people), 0)
+    pair, column = np.unravel_index(sizes.argmax(), sizes.shape)
+    people, synthetic = contrasts.people[pair, column], contrasts.synthetic[pair, column]
+    first, second = (tests.sides.groups[side[pair]] for side in (contrasts.first, contrasts.second))
+    if abs(people) < tests.tolerance.points or synthetic / people > 1:
+        verb = "exaggerates"
+    else:
+        verb = "reverses" if synthetic * np.sign(people) < -tests.tolerance.points else "flattens"
+    reason = (
+        f"On “{tests.outcomes.labels[column]}”, {first.grouping} {first.name} less {second.name} is "
+        f"{100 * synthetic:+.1f} points, against {100 * people:+.1f} among people."
+    )
+    return Finding(OFF, f"{verb} group differences", reason, _NOT_FOR_GROUPS)
+
+
+class Judgment:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.tests, self.route = evidence, evidence.tests, evidence.sample.route
+        self._item = evidence.outcomes.item
+        self._biases = {"option order": evidence.order, "the labels": evidence.labels}
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Gravest first. The first is the question's decision."""
+        if self.unmeasured:
+            return [self.unmeasured]
+        found = [*self._artefacts(), *self._gaps(), *self._deafness(), *self._doubts()]
+        return found or [self._clearance()]
+
+    @property
+    def decision(self) -> str:
+        return self.findings[0].decision
+
+    def decision_on(self, form: str) -> str | None:
+        """On the probabilities alone, or the generated answers alone."""
+        tests = self.evidence.forms.get(form)
+        if tests is None or self.decision == CANNOT_MEASURE:
+            return tests and CANNOT_MEASURE
+        return OFF if tests.is_off else CLOSE if tests.is_close and not self._is_doubted else UNCLEAR
+
+    @property
+    def _is_doubted(self) -> bool:
+        return any(found.verdict != INCONCLUSIVE for found in (*self._deafness(), *self._doubts()))
+
+    @cached_property
+    def unmeasured(self) -> Finding | None:
+        usable, asked, route = self.evidence.usable, self.evidence.asked, self.route
+        checks = route.checks.get(self._item.id, {}) if route else {}
+        failed = [instrument.NAMES[key] for key, check in checks.items() if check.holds is False]
+        if usable and 2 * usable >= asked and not failed:
+            return None
+        reason = f"{usable:,} of {asked:,} personas gave a usable answer."
+        if route and route.commonest_failure.get(self._item.id):
+            reason += f" The commonest failure is “{route.commonest_failure[self._item.id]}”."
+        reason += f" This check fails: {failed[0]}." if failed else ""
+        advice = "Run silicon-audit check, which says what to change." if route else "Supply the missing answers."
+        return Finding(CANNOT_MEASURE, CANNOT_MEASURE, reason, advice)
+
+    def _artefacts(self) -> Iterator[Finding]:
+        """Faults after which a share says more about the wording than about the model."""
+        verdicts = "option order decides the answer", "the labels decide the answer"
+        for verdict, (kind, bias) in zip(verdicts, self._biases.items(), strict=True):
+            if bias.moved.n >= FEWEST_FOR_BIAS and bias.moved.lower >= DECISIVE:
+                reason = f"Changing {kind} moves {percent(bias.moved.value)} of the answers."
+                yield Finding(CANNOT_MEASURE, verdict, reason, "Try another model, or ask people.")
+
+    def _gaps(self) -> Iterator[Finding]:
+        yield from gaps_shown(self.tests)
+        if self.evidence.form == PROBABILITIES and GENERATED in self.evidence.forms:
+            for generated in gaps_shown(self.evidence.forms[GENERATED])[:1]:
+                cleared = self.tests.is_close and not self._is_doubted
+                state = OFF if self.tests.is_off else CLOSE if cleared else UNCLEAR
+                advice = "Do not use the generated answers. " + (
+                    "Use the table named synthetic, which is drawn from the probabilities."
+                    if cleared
+                    else "The probabilities are not cleared either: see the other findings."
+                )
+                reason = f"Among the generated answers: {generated.reason} The probabilities are {state}."
+                yield Finding(OFF, "generated answers are off", reason, advice)
+
+    def _deafness(self) -> Iterator[Finding]:
+        controls = self.route.controls if self.route else None
+        if controls and controls.verdict == IGNORES:
+            reason = "It answers alike whether or not the persona is a woman, or 50 or older."
+            yield Finding(CANNOT_MEASURE, "ignores the persona", reason, _READ_THE_PERSONA)
+        elif self.evidence.alike and not (controls and controls.separations):
+            reason = "Every persona gives the same probabilities."
+            yield Finding(CANNOT_MEASURE, "ignores the persona", reason, _READ_THE_PERSONA)
+
+    def _doubts(self) -> Iterator[Finding]:
+        tests, usable, asked = self.tests, self.evidence.usable, self.evidence.asked
+        if self.route and self.route.controls.verdict == trust.NO_SIGN:
+            reason = "Its answers on sex and age are not shown to follow the persona's."
+            yield Finding(UNCLEAR, "may ignore the persona", reason, "Raise n_checks, or try another model.")
+        for kind, bias in self._biases.items():
+            if reason := _sensitivity(kind, bias):
+                advice = f"Try another model, or ask people: more personas cannot remove an effect of {kind}."
+                yield Finding(UNCLEAR, f"sensitive to {kind}", reason, advice)
+        compared = int(tests.sides.synthetic.count[0])
+        if np.isnan(tests.people[0]).all():
+            advice = "Give people's answers as humans, or published rates as reference."
+            yield Finding(UNCLEAR, "no reference", "There is no human figure to compare with.", advice)
+        elif compared < trust.FEWEST_PERSONAS:
+            reason = f"A comparison needs {trust.FEWEST_PERSONAS} personas, and has {compared}."
+            yield Finding(UNCLEAR, "too few personas", reason, self._what_would_settle_it())
+        elif not tests.is_off:
+            yield from self._open_questions()
+        if usable < MOSTLY_USABLE * asked:
+            reason = f"Only {usable:,} of {asked:,} personas gave a usable answer."
+            yield Finding(UNCLEAR, "many answers missing", reason, "Find out why answers are missing, and ask again.")
+
+    def _open_questions(self) -> Iterator[Finding]:
+        tests, column = self.tests, self.evidence.outcomes.minority
+        if self.route and column is not None and tests.tested[0, column]:
+            error, share = self.route.controls.error, tests.synthetic[0, column]
+            seen = Estimate(share, self.evidence.share_limits.lower[0, column])
+            if trust.is_noise(seen, tests.people[0, column], error):
+                reason = (
+                    f"{_against(tests, 0, column)} But it gives {percent(error.value)} to answers it knows are false."
+                )
+                yield Finding(
+                    UNCLEAR, trust.NOISE, reason, "Try a model that errs less on the controls, or ask people."
+                )
+        unknown = np.isnan(tests.people[0])
+        if unknown.any():
+            largest = np.where(unknown, tests.synthetic[0], -1).argmax()
+            reason = (
+                f"People's share is unknown for {unknown[: tests.outcomes.options].sum()} of the options, such as "
+                f"“{tests.outcomes.labels[largest]}”, which gets {percent(tests.synthetic[0, largest])}."
+            )
+            yield Finding(UNCLEAR, "incomplete reference", reason, "Give people's share of every option.")
+        if (open_ := tests.tested[0] & ~tests.within[0]).any():
+            reason = _against(tests, 0, np.where(open_, severity(tests)[0], -1).argmax())
+            reason += " That is shown neither within the tolerance nor beyond it."
+            yield Finding(UNCLEAR, INCONCLUSIVE, reason, self._what_would_settle_it())
+
+    @cached_property
+    def needed(self) -> Needed:
+        return self.tests.needed()
+
+    def _what_would_settle_it(self) -> str:
+        tests, (personas, people) = self.tests, self.needed
+        open_ = tests.tested[0] & ~tests.within[0]
+        if (tests.unlisted[0] > (tests.band.upper - tests.people)[0, open_] / 2).any():
+            return "Raise top_logprobs: the options that the server did not list hold too much probability to tell."
+        if not personas + people > 0:
+            return "Ask more personas."
+        if personas + people > MOST_TO_ASK:
+            return "The gap lies at the edge of the tolerance, where no practical sample would settle it. Ask people."
+        if tests.sides.paired:
+            return f"About {about(people)} more people, each with a persona, would probably settle it."
+        wanted = [f"{about(count)} more {who}" for count, who in ((personas, "personas"), (people, "people")) if count]
+        return f"About {' and '.join(wanted)} would probably settle it."
+
+    def _untested(self) -> Iterator[str]:
+        tests = self.tests
+        groups, small = len(tests.tested) - 1, int((~tests.tested[1:].any(axis=1)).sum())
+        if small == groups:
+            yield "groups"
+        elif small:
+            yield f"{small} of {groups} groups, which have under {FEWEST_IN_A_GROUP} answers"
+        if rare := [f"“{tests.outcomes.labels[column]}”" for column in np.flatnonzero(tests.too_rare_for_a_ratio[0])]:
+            yield f"the ratio for {', '.join(rare[:_EXAMPLES])}{' and others' * (len(rare) > _EXAMPLES)}, as too rare"
+        if not self.evidence.order.moved.n:
+            yield "option order"
+        if self.route and not self.route.controls.separations:
+            yield "whether it reads the persona"
+
+    def _clearance(self) -> Finding:
+        tests, reason = self.tests, "Every option is shown to be within the tolerance."
+        advice = "Use it for overall shares on this question, among people like these."
+        if groups := int(tests.tested[1:].any(axis=1).sum()):
+            reason += f" No group is off, and {tests.within[1:].all(axis=1).sum()} of {groups} are shown within it too."
+        if not all(form.is_close for form in self.evidence.forms.values()):
+            reason += " That holds for the probabilities; the generated answers are unclear."
+            advice += " Take the table named synthetic, and not the generated answers."
+        if untested := list(self._untested()):
+            reason += f" Not tested: {'; '.join(untested)}."
+        return Finding(CLOSE, trust.NO_GAP, reason, advice)
+
+
+def _sensitivity(kind: str, bias: Bias) -> str:
+    """The same personas' answers under two wordings are held to the tolerance, as if one wording were people."""
+    if bias.tests is None or bias.moved.n < FEWEST_FOR_BIAS or bias.moved.lower >= DECISIVE:
+        return ""
+    if bias.tests.off[0].any():
+        column = np.where(bias.tests.off[0], severity(bias.tests)[0], -1).argmax()
+        return f"On changing {kind}: {_against(bias.tests, 0, column, 'before')}"
+    return f"Changing {kind} moves {percent(bias.moved.value)} of the answers." if bias.moved.lower >= NOTABLE else ""

@@ -1,0 +1,187 @@
+"""From tables of answers to the evidence on each question. People's side is worked out once, for all the samples."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from silicon_audit.auditing.equivalence import ERROR_RATE, Tests
+from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Bias, Evidence
+from silicon_audit.auditing.individuals import Agreement, Correlations, Guesser, choices
+from silicon_audit.auditing.outcomes import Outcomes, Values
+from silicon_audit.auditing.sample import SyntheticSample
+from silicon_audit.auditing.sides import Group, Matched, Published, Sides, Surveyed
+from silicon_audit.auditing.tallies import Layout, deal_folds
+from silicon_audit.inputs.instruments import Item
+from silicon_audit.inputs.params import Tolerance
+from silicon_audit.inputs.respondents import NO_ANSWER, Respondents
+from silicon_audit.stats.gaps import EVERYONE, Benchmark
+from silicon_audit.stats.intervals import Array
+
+Rates = Mapping[str, Sequence[Benchmark]]
+_FEWEST_TO_BE_ALIKE = 5
+
+
+def rows_of(sample: SyntheticSample) -> Respondents:
+    rows = sample.probabilities or sample.generated
+    if rows is None:
+        raise ValueError(f"The sample '{sample.name}' has neither answers nor probabilities.")
+    return rows
+
+
+def _unanswered(item: Item, rows: int) -> NDArray[Any]:
+    if item.type == "multi":
+        return np.full((rows, len(item.options)), np.nan)
+    return np.full(rows, np.nan if item.type == "number" else NO_ANSWER)
+
+
+def _answered(answers: NDArray[Any]) -> NDArray[np.bool_]:
+    if answers.dtype.kind != "f":
+        return answers != NO_ANSWER
+    return ~np.isnan(answers if answers.ndim == 1 else answers.sum(axis=1))
+
+
+def _forms(sample: SyntheticSample, item: Item) -> dict[str, NDArray[Any]]:
+    tables = {PROBABILITIES: sample.probabilities, GENERATED: sample.generated}
+    found = {form: table.answers[item.id] for form, table in tables.items() if table and item.id in table.answers}
+    return found or {GENERATED: _unanswered(item, len(rows_of(sample).weights))}
+
+
+class Gatherer:
+    """Against published rates, with one mapping of them for each sample."""
+
+    def __init__(
+        self, items: Sequence[Item], samples: Sequence[SyntheticSample], tolerance: Tolerance, seed: int
+    ) -> None:
+        self._items, self._samples, self._tolerance = items, samples, tolerance
+        self._rng = np.random.default_rng(seed)
+        self._arms = Counter(item.experiment for item in items if item.experiment)
+
+    def against_rates(self, rates: Sequence[Rates]) -> Iterator[Evidence]:
+        for sample, by_item in zip(self._samples, rates, strict=True):
+            weights = rows_of(sample).weights
+            for item in self._items:
+                forms, benchmarks = _forms(sample, item), by_item.get(item.id, ())
+                if item.type == "number":
+                    outcomes, benchmarks = Outcomes.of_number(item, forms[GENERATED], weights), ()
+                else:
+                    shares = benchmarks[0].shares if benchmarks else np.full(len(item.options), np.nan)
+                    outcomes = Outcomes.of_options(item, shares)
+                published = Published(outcomes, benchmarks, weights, self._rng)
+                sides = {form: published.sides(answers) for form, answers in forms.items()}
+                asked = len(weights) // self._arms.get(item.experiment, 1)
+                yield self._evidence(sample, sides, published.layout, _answered(next(iter(forms.values()))), asked)
+
+    def _evidence(
+        self,
+        sample: SyntheticSample,
+        sides: dict[str, Sides],
+        layout: Layout | None,
+        usable: NDArray[np.bool_],
+        asked: int,
+    ) -> Evidence:
+        outcomes, route = next(iter(sides.values())).outcomes, sample.route
+        key, unlisted = outcomes.item.id, None
+        if route and layout and key in route.unlisted:
+            values = Values(np.nan_to_num(route.unlisted[key])[:, None], usable.astype(float), None)
+            unlisted = layout.tally(values._replace(table=values.table * usable[:, None])).parts.value[0, :, 0]
+        forms = {
+            form: Tests(found, self._tolerance, ERROR_RATE / len(sides), unlisted if form == PROBABILITIES else None)
+            for form, found in sides.items()
+        }
+        answers, count = next(iter(_forms(sample, outcomes.item).values())), int(usable.sum())
+        alike = PROBABILITIES in forms and count >= _FEWEST_TO_BE_ALIKE and np.ptp(answers[usable], axis=0).max() < 1e-6
+        original, reverse, relabelled = (
+            table.answers.get(key) if table else None
+            for table in ((route.original, route.reversed, route.relabelled) if route else [None] * 3)
+        )
+        order, labels = (
+            self._bias(outcomes, before, after, rows_of(sample).weights)
+            for before, after in ((original, reverse), (answers, relabelled))
+        )
+        return Evidence(sample, outcomes, forms, count, max(asked, count), bool(alike), order, labels)
+
+    def _bias(
+        self, outcomes: Outcomes, before: NDArray[Any] | None, after: NDArray[Any] | None, weights: Array
+    ) -> Bias:
+        if before is None or after is None:
+            return Bias()
+        layout = Layout([np.zeros(len(weights), np.intp)], 1, weights, deal_folds(len(weights), self._rng))
+        pairs = layout.tally_pairs(outcomes.values(after), outcomes.values(before))
+        return Bias.of(Tests(Sides.in_pairs(outcomes, [Group(EVERYONE, EVERYONE)], pairs), self._tolerance))
+
+
+class RespondentGatherer(Gatherer):
+    """Against people's own rows, which allow the measures of individuals too."""
+
+    def __init__(
+        self,
+        items: Sequence[Item],
+        samples: Sequence[SyntheticSample],
+        tolerance: Tolerance,
+        seed: int,
+        people: Respondents,
+        groupings: Sequence[str],
+    ) -> None:
+        super().__init__(items, samples, tolerance, seed)
+        self._people = Surveyed(people, groupings, self._rng)
+        self._true = {item.id: people.answers.get(item.id, _unanswered(item, len(people.weights))) for item in items}
+        self._outcomes = [self._outcomes_of(item, people.weights) for item in items]
+        self._matched = {sample.name: Matched(rows_of(sample), self._people, self._rng) for sample in samples}
+
+    def _outcomes_of(self, item: Item, weights: Array) -> Outcomes:
+        true = self._true[item.id]
+        if item.type == "number":
+            return Outcomes.of_number(item, true, weights)
+        if true.ndim == 1:
+            totals = np.bincount(true.astype(np.intp) + 1, weights, len(item.options) + 1)[1:]
+        else:
+            totals = weights @ np.nan_to_num(true)
+        return Outcomes.of_options(item, totals / (weights.sum() or 1))
+
+    def against_respondents(self) -> Iterator[Evidence]:
+        for outcomes in self._outcomes:
+            item = outcomes.item
+            true, answered = outcomes.values(self._true[item.id]), _answered(self._true[item.id])
+            everyone = self._people.layout.tally(true)
+            for sample in self._samples:
+                matched, forms = self._matched[sample.name], _forms(sample, item)
+                sides = {form: matched.sides(outcomes, answers, true, everyone) for form, answers in forms.items()}
+                usable = _answered(next(iter(forms.values())))
+                if matched.paired and answered.any():  # a persona is not asked what its person was not
+                    due = answered[matched.person] & (matched.person >= 0)
+                    usable, asked = usable & due, int(due.sum())
+                elif sample.route:
+                    asked = len(usable) // self._arms.get(item.experiment, 1)
+                else:
+                    asked = round(len(usable) * answered.mean())
+                yield self._evidence(sample, sides, matched.layout if sample.route else None, usable, asked)
+
+    def agreements(self) -> dict[tuple[str, str], Agreement]:
+        """By sample and question, where rows are paired."""
+        found: dict[tuple[str, str], Agreement] = {}
+        paired = [sample for sample in self._samples if self._matched[sample.name].has_pairs]
+        people, layout = self._people.respondents, self._people.layout
+        if not paired:
+            return found
+        guesser = Guesser(people.traits, len(people.weights))
+        for outcomes in self._outcomes:
+            true = self._true[outcomes.item.id]
+            guessed = guesser.hits(outcomes, true)
+            for sample in paired:
+                given = self._matched[sample.name].by_person(next(iter(_forms(sample, outcomes.item).values())))
+                found[sample.name, outcomes.item.id] = Agreement.of(
+                    choices(outcomes, given), choices(outcomes, true), guessed, layout.weights, layout.folds
+                )
+        return found
+
+    @cached_property
+    def peoples_correlations(self) -> Correlations:
+        return Correlations.of(self._outcomes, self._true, self._people.layout.weights, self._people.layout.folds)
+
+    def correlations(self, sample: SyntheticSample) -> Correlations:
+        answers = {item.id: next(iter(_forms(sample, item).values())) for item in self._items}
+        return Correlations.of(self._outcomes, answers, rows_of(sample).weights, self._matched[sample.name].folds)

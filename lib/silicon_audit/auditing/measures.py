@@ -1,0 +1,175 @@
+"""The scorecard's measures. Each has an interval, and stands between another sample of people and no model."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from silicon_audit.auditing.equivalence import Tests
+from silicon_audit.auditing.outcomes import MEAN, Outcomes, is_ordered
+from silicon_audit.auditing.tallies import FOLDS
+from silicon_audit.stats.intervals import Array
+
+_T_95 = float(special.stdtrit(FOLDS - 1, 0.975))
+
+
+class Measure(NamedTuple):
+    value: float = np.nan
+    lower: float = np.nan
+    upper: float = np.nan
+    people: float = np.nan
+    no_model: float = np.nan
+
+    def columns(self, name: str) -> dict[str, float]:
+        return dict(zip((name, *(f"{name}_{field}" for field in self._fields[1:])), self, strict=True))
+
+
+def jackknife_variance(replicates: Array) -> Array:
+    """`replicates` holds a value, and then that value without each fold of the respondents."""
+    deviations = replicates[1:] - replicates[1:].sum(axis=0) / FOLDS
+    return (deviations * deviations).sum(axis=0) * (FOLDS - 1) / FOLDS
+
+
+def jackknifed(replicates: Array, people: float = np.nan, no_model: float = np.nan) -> Measure:
+    value, reach = float(replicates[0]), _T_95 * float(np.sqrt(jackknife_variance(replicates)))
+    return Measure(value, value - reach, value + reach, people, no_model) if np.isfinite(value) else Measure()
+
+
+def _noise(first: Array, second: Array) -> Array:
+    """The part of a product of two estimates that their shared sampling error adds."""
+    return (jackknife_variance(first + second) - jackknife_variance(first - second)) / 4
+
+
+class Slope(NamedTuple):
+    """Synthetic differences regressed on people's, net of sampling error. Slopes add up over questions."""
+
+    product: Array
+    square: Array
+
+    @classmethod
+    def of(cls, synthetic: Array, people: Array, weights: Array | float = 1) -> "Slope":
+        """Replicates of any number of differences, each [1 + FOLDS, ...]."""
+        product = (synthetic * people - _noise(synthetic, people)) * weights
+        square = (people * people - jackknife_variance(people)) * weights
+        known = np.isfinite(product).all(axis=0)
+        return cls(product[:, known].sum(axis=1), square[:, known].sum(axis=1))
+
+
+@np.errstate(all="ignore")
+def slope(parts: Sequence[Slope]) -> Measure:
+    """1 is the right size, 0 is flat, and below 0 is reversed. There is none unless people are seen to differ."""
+    if not parts:
+        return Measure()
+    product, square = np.sum(parts, axis=0)
+    return jackknifed(product / square, 1, 0) if square[0] > np.sqrt(jackknife_variance(square)) else Measure()
+
+
+def _group_weights(tests: Tests, places: list[int]) -> Array:
+    weights = tests.sides.synthetic.weight[places]
+    return weights / weights.sum()
+
+
+def group_differences(tests: Tests) -> list[Slope]:
+    """Each group's distance from its grouping's mean."""
+    outcomes, found = tests.outcomes, []
+    partial = np.isnan(tests.people[:, : outcomes.options]).any()
+    for places in (places for places in tests.groupings.values() if len(places) > 1):
+        weights = _group_weights(tests, places)
+        columns = slice(outcomes.tested if partial else outcomes.options)
+        shares = (side.replicates[:, places, columns] for side in (tests.sides.synthetic, tests.sides.people))
+        synthetic, people = (values - (weights @ values)[:, None] for values in shares)
+        found.append(Slope.of(synthetic, people, weights[:, None]))
+    return found
+
+
+def _variance(outcomes: Outcomes, shares: Array) -> Array:
+    """Of the place on a scale, or else the chance that two answers differ."""
+    if is_ordered(outcomes.item):
+        on_scale, place, square = shares[..., -3], shares[..., -2], shares[..., -1]
+        return square / on_scale - (place / on_scale) ** 2
+    options = shares[..., : outcomes.options]
+    return (options * (1 - options)).sum(axis=-1)
+
+
+@np.errstate(all="ignore")
+def spreads(tests: Tests) -> tuple[Array, Array]:
+    """Replicates of the synthetic standard deviation over people's: among everyone, and within groups."""
+    sides = tests.sides
+    variances = np.maximum([_variance(tests.outcomes, side.replicates) for side in (sides.synthetic, sides.people)], 0)
+    synthetic, people = variances[:, :, 0]
+    within = np.zeros((2, 1 + FOLDS))
+    for places in tests.groupings.values():
+        within += variances[:, :, places] @ _group_weights(tests, places)
+    return np.sqrt(synthetic / people), np.sqrt(within[0] / within[1])
+
+
+def mean_of(replicates: Sequence[Array], people: float, no_model: float) -> Measure:
+    known = [values for values in replicates if np.isfinite(values[0])]
+    return jackknifed(np.mean(known, axis=0), people, no_model) if known else Measure()
+
+
+class RareAnswers(NamedTuple):
+    """Sums of people's shares of the rare answers: all, those kept, that sum's limits, and what chance would keep."""
+
+    given: float
+    kept: float
+    lower: float
+    upper: float
+    by_people: float
+
+    @classmethod
+    def of(cls, tests: Tests) -> "RareAnswers":
+        """An excess of one rare answer does not make up for the loss of another."""
+        rare = tests.tested[0] & (tests.people[0] > 0) & (tests.people[0] < tests.tolerance.rare)
+        if tests.tested[0, : tests.outcomes.options].all():
+            rare[tests.outcomes.options :] = False
+        people, (lower, upper) = tests.people[0, rare], (limit[0, rare] for limit in tests.plain_ratio)
+        sizes = tests.sides.synthetic.mean.size[0, 0], tests.sides.people.mean.size[0, 0]
+        missed_by_chance = np.sqrt(people * (1 - people) * sum(1 / size for size in sizes) / (2 * np.pi))
+        kept = (np.minimum(share, people).sum() for share in (tests.synthetic[0, rare], people * lower, people * upper))
+        return cls(people.sum(), *kept, np.maximum(people - missed_by_chance, 0).sum())  # type: ignore[call-arg]
+
+
+def rare_answers_kept(parts: Sequence[RareAnswers]) -> Measure:
+    given, *kept = np.sum(parts, axis=0) if parts else (0,)
+    return Measure(*(share / given for share in kept))._replace(no_model=0) if given else Measure()
+
+
+class Effect(NamedTuple):
+    """What one arm of an experiment does to an outcome, against the first arm. Shares, or parts of the range."""
+
+    names: dict[str, Any]
+    synthetic: Array
+    people: Array
+
+
+@np.errstate(all="ignore")
+def effects(arms: Sequence[Tests]) -> Iterator[Effect]:
+    """Arms are compared by the mean of a scale or a number, and otherwise option by option, by position."""
+    first = arms[0].outcomes
+    for arm in arms[1:]:
+        outcomes = arm.outcomes
+        by_mean = is_ordered(first.item) and is_ordered(outcomes.item)
+        if not by_mean and first.options != outcomes.options:
+            continue
+
+        def levels(shares: Array, of: Outcomes, by_mean: bool = by_mean) -> Array:
+            if not by_mean:
+                return shares[:, : 1 if of.is_binary else of.options]
+            place = shares[:, [-2]] / shares[:, [-3]]
+            if of.cuts is None:
+                return place
+            return (of.range[0] + place * np.ptp(of.range) - first.range[0]) / np.ptp(first.range)
+
+        synthetic, people = (
+            levels(after.replicates[:, 0], outcomes) - levels(before.replicates[:, 0], first)
+            for before, after in (
+                (arms[0].sides.synthetic, arm.sides.synthetic),
+                (arms[0].sides.people, arm.sides.people),
+            )
+        )
+        names = {"experiment": first.item.experiment, "arm": outcomes.item.id, "against": first.item.id}
+        for column in range(synthetic.shape[1]):
+            outcome = MEAN if by_mean else outcomes.labels[column]
+            yield Effect(names | {"outcome": outcome}, synthetic[:, column], people[:, column])
