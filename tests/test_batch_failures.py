@@ -1,5 +1,9 @@
 """A batch that goes wrong names its cause, loses nothing that was paid for, and leaves a way on."""
 
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import batch_server
@@ -89,3 +93,14 @@ def test_one_line_that_is_always_rejected_is_named_and_blocks_nothing(service, m
         service.finish()
         assert main(run) == 0
         assert "The last error: bad_request: logprobs is not supported" in capsys.readouterr().err
+
+
+def test_a_batch_does_not_repeat_what_a_live_run_is_asking(service):
+    values, asking = service.route("gemini") | SMALL | {"max_calls": 20}, threading.Event()
+    answer, live, batched = batch_server.gemini_answer, Study("result-1", values), Study("result-1", values, batch=True)
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor() as threads:
+        patch.setattr(batch_server, "gemini_answer", lambda body: asking.set() or time.sleep(0.5) or answer(body))
+        threads.submit(live.run)
+        assert asking.wait(30)
+        assert_each_answer_is_its_own(batched)
+    assert not service.submitted

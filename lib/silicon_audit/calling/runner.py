@@ -100,6 +100,8 @@ class Runner:
                     self._open_store()
                     self.batches[route.name] = Batches(route, self.store, self.budget)
                     await self.batches[route.name].collect()
+            if self.batches:  # before any job goes in one, since a live run in another process may be asking it
+                await self.budget.open(self.stop.sleep)
             self._batched = waiting_jobs(self.store)
             for index, stage in enumerate(stages):
                 if not (self.stop.error or self._cut_short):
