@@ -74,7 +74,8 @@ TABLE_KEYS = ("personas", "questionnaire", "reference", "texts", "humans", "answ
 _NO_EFFECT_ON_ROWS = {"n", "personas", "concurrency", "max_cost", "max_calls", "runs_dir", "check"}
 _NO_EFFECT_ON_ROWS |= {"humans", "answers", "weight", "id_column", "persona_columns", "groups", "missing"}
 _NO_EFFECT_ON_ROWS |= {"tolerance", "synthetic_format", "stored_only"}
-_ASKED = {"seed", "items", "tasks", "detail", "language", "answer_form", "order", "template", "question", "labels"}
+_ASKED = {"seed", "items", "tasks", "detail", "language", "answer_form", "order", "template"}
+_ASKED |= {"texts", "question", "labels", "roles"}
 _ROWS_AT_A_TIME = 50_000
 
 
