@@ -1,4 +1,4 @@
-"""Calls to a server: OpenAI-style chat completions (OpenRouter, OpenAI, vLLM, llama.cpp, Ollama), or Gemini's own."""
+"""Calls to a server: OpenAI-style chat completions, as each service spells them, or Gemini's own."""
 
 import json
 from typing import Any
@@ -19,15 +19,19 @@ def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
         "temperature": job.temperature,
         "top_p": route.top_p,
         # OpenAI's reasoning models reject max_tokens, and Ollama ignores the newer name.
-        "max_completion_tokens" if route.dialect == "openai" else "max_tokens": max_tokens,
+        "max_completion_tokens" if route.dialect in ("openai", "azure") else "max_tokens": max_tokens,
         **job.sampling,
         **_reasoning(route),
     }
-    if job.top_logprobs:
+    if job.top_logprobs and route.dialect == "together":
+        body["logprobs"] = job.top_logprobs  # a count (together 3.7, types/chat/completion_create_params.py)
+    elif job.top_logprobs:
         body |= {"logprobs": True, "top_logprobs": job.top_logprobs}
     if job.logit_bias:
         body["logit_bias"] = {str(route.option_token_ids[label]): bias for label, bias in job.logit_bias.items()}
-    if job.schema:
+    if job.schema and route.dialect == "deepseek":
+        body["response_format"] = {"type": "json_object"}  # it takes no schema (api-docs.deepseek.com/guides/json_mode)
+    elif job.schema:
         body["response_format"] = {
             "type": "json_schema",
             "json_schema": {"name": "reply", "strict": True, "schema": job.schema},
@@ -48,6 +52,11 @@ def _reasoning(route: Route) -> dict[str, Any]:
     off = route.reasoning == "off"
     if route.dialect == "openrouter":
         return {"reasoning": {"enabled": False} if off else {"effort": route.reasoning}}
+    if route.dialect == "deepseek":  # api-docs.deepseek.com/guides/thinking_mode
+        effort = {} if off else {"reasoning_effort": route.reasoning}
+        return {"thinking": {"type": "disabled" if off else "enabled"}, **effort}
+    if off and route.dialect == "together":  # its reasoning_effort has no value for off
+        return {"reasoning": {"enabled": False}}
     if off and route.dialect in ("vllm", "llama.cpp"):
         return {"chat_template_kwargs": {"enable_thinking": False}}
     return {"reasoning_effort": "none" if off else route.reasoning}
@@ -56,6 +65,9 @@ def _reasoning(route: Route) -> dict[str, Any]:
 class ChatBackend(Session):
     def __init__(self, route: Route) -> None:
         super().__init__(route)
+        if route.dialect == "azure" and self.base.path in ("/", "/openai"):
+            # The portal shows the bare endpoint (learn.microsoft.com/azure/ai-foundry/openai/api-version-lifecycle).
+            self.base = self.base.with_path("/openai/v1")
         native = route.dialect == "gemini"
         self._body = gemini.request_body if native else request_body
         self._url = gemini.model_url(self.base, route, "generateContent") if native else self.base / "chat/completions"

@@ -7,6 +7,9 @@ from yarl import URL
 from silicon_audit.calling.jobs import Job
 from silicon_audit.inputs.params import Route
 
+# Google's own budgets for these levels (ai.google.dev/gemini-api/docs/openai).
+_THINKING_BUDGETS = {"off": 0, "low": 1024, "medium": 8192, "high": 24576}
+
 
 def model_url(base: URL, route: Route, method: str) -> URL:
     return base / "models" / f"{route.model.removeprefix('models/').replace('/', '_')}:{method}"
@@ -19,9 +22,11 @@ def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
         config |= {"responseLogprobs": True, "logprobs": job.top_logprobs}
     if job.schema:
         config |= {"responseMimeType": "application/json", "responseJsonSchema": job.schema}
-    if route.reasoning:  # thinkingLevel has no value for off
-        off = route.reasoning == "off"
-        config["thinkingConfig"] = {"thinkingBudget": 0} if off else {"thinkingLevel": route.reasoning.upper()}
+    # thinkingLevel has no value for off, and the 2.5 models do not take it (ai.google.dev/gemini-api/docs/thinking).
+    if route.reasoning == "off" or (route.reasoning and "gemini-2." in route.model):
+        config["thinkingConfig"] = {"thinkingBudget": _THINKING_BUDGETS[route.reasoning]}
+    elif route.reasoning:
+        config["thinkingConfig"] = {"thinkingLevel": route.reasoning.upper()}
     # The spending cap rests on these two, so extra_body cannot change them.
     config |= (extra if isinstance(extra, dict) else {}) | {"maxOutputTokens": max_tokens, "candidateCount": None}
     body: dict[str, Any] = {**route.extra_body, "contents": []}

@@ -43,6 +43,8 @@ class Session:
         if self._key:
             gemini = route.dialect == "gemini"
             self.headers |= {"x-goog-api-key": self._key} if gemini else {"Authorization": f"Bearer {self._key}"}
+            if route.dialect == "azure" and "." not in self._key:  # a key, not an Entra token
+                self.headers["api-key"] = self._key
         try:
             self.base = URL(str(route.base_url))
         except ValueError as error:

@@ -13,11 +13,10 @@ _BY_SERVER = {
     "llama.cpp": _SELF_HOSTED | {"top_k": 0},
     "openrouter": _SELF_HOSTED | {"top_k": 0},
     "ollama": _TOP_P,  # its OpenAI-style request has neither of the others (openai/openai.go)
-    "openai": _TOP_P,
-    "gemini": _TOP_P,
+    "vllm": _SELF_HOSTED,
+    "together": _TOP_P | {"min_p": 0},  # it documents no value that turns top_k off
+    "gemini": _TOP_P,  # topP is 0.95 by default, and topK is fixed at 64 (Google Cloud's page for each model)
 }
-# Services that the dialect does not tell from vLLM, and that have no min_p or top_k.
-_TOP_P_ONLY = ("api.deepseek.com", "api.groq.com", "api.mistral.ai", "api.x.ai", ".azure.com", ".googleapis.com")
 
 
 def neutral_values(route: Route, temperature: float | None, constrained: bool = False) -> dict[str, int]:
@@ -27,12 +26,12 @@ def neutral_values(route: Route, temperature: float | None, constrained: bool = 
     """
     if route.backend != "chat" or route.sampling == "server" or temperature == 0:
         return {}
-    values = _BY_SERVER.get(route.dialect, _TOP_P if route.host.endswith(_TOP_P_ONLY) else _SELF_HOSTED)
+    values = _BY_SERVER.get(route.dialect, _TOP_P)
     if route.dialect == "openrouter" and constrained:
         values = _TOP_P  # such a call goes only to hosts that take every parameter in it
-    if route.host == "api.anthropic.com" or (route.dialect == "openrouter" and route.model.startswith("anthropic/")):
+    if route.is_claude:
         return {}  # Claude refuses top_p beside a temperature
-    if temperature is None and route.dialect in ("openai", "openrouter"):
+    if temperature is None and route.dialect in ("openai", "azure", "openrouter"):
         return {}  # a model that refuses a temperature refuses top_p too
     chosen = _chosen_values(route)
     return {name: value for name, value in values.items() if name not in chosen}

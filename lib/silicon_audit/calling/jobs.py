@@ -138,10 +138,12 @@ class Job:
             settings["planted"] = route.planted.identity | {"condition": self.condition}
         else:
             settings |= {"endpoint": route.base_url, "provider": route.provider, "extra_body": route.extra_body or None}
-            settings["server"] = route.reasoning and route.dialect  # each spells the reasoning switch its own way
+            # Each spells the reasoning switch its own way. Format 1 tells only three servers by their host.
+            by_host = route.dialect if route.dialect in ("openrouter", "openai", "gemini") else "vllm"
+            settings["server"] = route.reasoning and (route.server or by_host)
             settings["token_ids"] = route.option_token_ids if self.logit_bias else None
             # These settings leave logprobs as they are, and are OpenAI's defaults anyway.
-            if self.sampling and not self.top_logprobs and route.dialect != "openai":
+            if self.sampling and not self.top_logprobs and route.dialect not in ("openai", "azure"):
                 settings["sampling"] = self.sampling
         return {key: value for key, value in settings.items() if value is not None}
 

@@ -8,7 +8,16 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.paths import ROOT
@@ -18,7 +27,20 @@ MAX_TOKEN_CAP = 16_000
 MAX_PERSONAS = 1_000_000
 MAX_FILE_BYTES = 1_000_000
 NONE = "none"  # as `weight` or `id_column`: there is no such column, whatever the names suggest
-SERVERS = {"openrouter.ai": "openrouter", "api.openai.com": "openai", "generativelanguage.googleapis.com": "gemini"}
+# By the end of the host's name. "compatible" is OpenAI's format with none of any one server's additions.
+SERVERS = {
+    "openrouter.ai": "openrouter",
+    "api.openai.com": "openai",
+    "generativelanguage.googleapis.com": "gemini",
+    "api.deepseek.com": "deepseek",
+    **dict.fromkeys(("api.together.ai", "api.together.xyz"), "together"),
+    **dict.fromkeys(("openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"), "azure"),
+    **dict.fromkeys(("api.anthropic.com", "api.groq.com", "api.mistral.ai", "api.x.ai"), "compatible"),
+    **dict.fromkeys(("ai.azure.com", "googleapis.com"), "compatible"),
+}
+Server = Literal[
+    "openrouter", "openai", "azure", "gemini", "deepseek", "together", "ollama", "vllm", "llama.cpp", "compatible"
+]
 
 
 def _as_list(value: Any) -> Any:
@@ -60,6 +82,12 @@ def _as_points(value: Any) -> Any:
 @cache
 def _host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
+
+
+@cache
+def _server_at(url: str) -> str:
+    server = next((name for end, name in SERVERS.items() if f".{_host_of(url)}".endswith(f".{end}")), "vllm")
+    return "compatible" if server == "gemini" and url.endswith("/openai") else server  # Google serves both formats
 
 
 @cache
@@ -122,7 +150,7 @@ class Route(_Strict):
     label: str | None = None
     base_url: str | None = None
     api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
-    server: Literal["openrouter", "openai", "ollama", "vllm", "llama.cpp", "gemini"] | None = None
+    server: Server | None = None
     provider: Annotated[list[str], Listed] | None = None
     precision: Literal["bf16", "fp32", "fp16", "fp8", "int8", "int4"] | None = None
     reasoning: Literal["off", "low", "medium", "high"] | None = None
@@ -153,6 +181,13 @@ class Route(_Strict):
     def _other_words_for_off(cls, value: object) -> object:
         return "off" if value is False or value == "none" else value  # YAML reads a bare off as false
 
+    @field_validator("reasoning")
+    @classmethod
+    def _as_little_as_it_can(cls, value: str | None, info: ValidationInfo) -> str | None:
+        """Gemini 2.5 Pro rejects a request not to think (ai.google.dev/gemini-api/docs/thinking)."""
+        for_google = "googleapis.com" in str(info.data.get("base_url")) or info.data.get("server") == "gemini"
+        return "low" if value == "off" and for_google and "gemini-2.5-pro" in info.data.get("model", "") else value
+
     @field_validator("extra_body")
     @classmethod
     def _nothing_that_the_cap_rests_on(cls, body: dict[str, Any]) -> dict[str, Any]:
@@ -170,6 +205,10 @@ class Route(_Strict):
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("must start with http:// or https://, such as http://127.0.0.1:8080/v1")
+        if "api-version" in parts.query:
+            raise ValueError(
+                "for Azure, write https://RESOURCE.openai.azure.com/openai/v1, and the deployment as model"
+            )
         if "@" in parts.netloc or parts.query or parts.fragment:
             raise ValueError("must not hold a user, password or query; name the key's variable with api_key_env")
         return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
@@ -204,8 +243,17 @@ class Route(_Strict):
 
     @property
     def dialect(self) -> str:
-        compatible = str(self.base_url).endswith("/openai")  # Google also serves OpenAI's format
-        return self.server or ("vllm" if compatible else SERVERS.get(self.host, "vllm"))
+        return self.server or _server_at(self.base_url or "")
+
+    @property
+    def is_claude(self) -> bool:
+        return self.host == "api.anthropic.com" or (
+            self.dialect == "openrouter" and self.model.startswith("anthropic/")
+        )
+
+    def takes(self, temperature: float | None) -> bool:
+        """Anthropic caps a temperature at 1, and does not say so (platform.claude.com/docs/en/api/openai-sdk)."""
+        return not (self.is_claude and (temperature or 0) > 1)
 
     @property
     def constrained(self) -> bool:
@@ -384,6 +432,12 @@ def validate(values: Mapping[str, Any]) -> Params:
             raise AuditError(
                 f"The model '{route.model}' needs base_url, the address of its server. "
                 "For a Hugging Face model on this machine write hf:NAME."
+            )
+        swept = params.temperatures if "temperatures" in values else []
+        if not all(map(route.takes, [route.temperature, route.token_temperature, *swept])):
+            raise AuditError(
+                f"{route.name} takes no temperature above 1, and would answer as at 1. Lower temperature, "
+                "token_temperature or temperatures."
             )
         if route.batch and (route.backend != "chat" or route.dialect not in ("openai", "gemini")):
             raise AuditError("batch needs server openai or gemini. For vLLM, use batch-export and batch-import.")

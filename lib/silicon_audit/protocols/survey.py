@@ -62,7 +62,7 @@ def survey(design: Design, items: Sequence[str], tasks: Sequence[str], extra: Ex
             yield asker.answers("reasoned", FIVE_ITEMS)
         if "sweep" in tasks and within(rank, params.n_sweep):
             for item in explored:
-                for heat in params.temperatures:
+                for heat in filter(asker.route.takes, params.temperatures):
                     yield asker.token(
                         "sweep", item, asker.one_order(), temperature=heat, top_logprobs=0, cap=NUMERIC_CAP
                     )
