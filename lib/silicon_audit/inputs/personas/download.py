@@ -81,16 +81,16 @@ class HubDataset:
 
     @contextmanager
     def _open(self, shard: int) -> Iterator[Any]:
-        import aiohttp
-        import fsspec
         import pyarrow.parquet as pq
 
-        hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-        name = f"train-{shard:05}-of-{self.shards:05}.parquet"
-        url = f"{hub}/datasets/{self.repository}/resolve/{self.revision}/data/{name}"
-        web = fsspec.filesystem("https", client_kwargs={"trust_env": True})
+        from silicon_audit.inputs.personas.hub_file import HubFile
+
+        name = f"data/train-{shard:05}-of-{self.shards:05}.parquet"
         try:
-            with web.open(url, cache_type="none") as stream:
+            with HubFile(self.repository, self.revision, name) as stream:
                 yield pq.ParquetFile(stream)
-        except (OSError, ValueError, aiohttp.ClientError) as error:
-            raise Unavailable(f"{url} could not be read ({type(error).__name__})") from None
+        except Exception as error:  # the type of a network error depends on the release of huggingface_hub
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"HTTP {status}" if status else type(error).__name__
+            hint = "; set HF_TOKEN to a valid token, or try again later" if status in (401, 429) else ""
+            raise Unavailable(f"{name} of {self.repository} could not be read from the Hub ({cause}){hint}") from None
