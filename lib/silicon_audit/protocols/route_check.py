@@ -7,11 +7,15 @@ from typing import Any, NamedTuple
 
 from silicon_audit.calling.asking import Ask, Row
 from silicon_audit.calling.jobs import Job
+from silicon_audit.calling.pending import MOST_CHECK_CALLS
+from silicon_audit.calling.records import Record
 from silicon_audit.errors import RunStopped
 from silicon_audit.inputs.instruments import LETTERS
 from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.protocols.design import Design
-from silicon_audit.protocols.questions import NUMERIC_CAP, Interviewer, ask_all
+from silicon_audit.protocols.questions import Interviewer, ask_all, read_record
+from silicon_audit.protocols.remedies import Change, Symptom, as_options, in_a_phrase, remedies
 from silicon_audit.reading.labels import in_words
 from silicon_audit.reading.reply import UNANSWERED
 
@@ -19,7 +23,14 @@ INPUTS, TRIED_INPUTS, REPEATED_INPUTS = 10, 5, 2
 _FIRST_REPLICATE, _REPLICATES = 1000, 20  # each attempt has its own, above any that a study uses
 _PADDING = "Take your time over this one. " * 12
 _SEARCHED_PERSONAS = 2000
-SAMPLE_INSTEAD = "Use sampled answers in place of logprobs (-p top_logprobs 0), or another provider."
+_ANSWERS, _ONLY_THOUGHT = "It answers with an option", "the first reply held reasoning and no answer"
+_WHAT_IS_LEFT = {
+    "rejected": "The server rejects the calls: {}",
+    "failed": "The calls failed: {}",
+    "reasoning": "The model reasons before it answers, under every setting tried. Use another model.",
+    "no_answer": "It keeps to the options under no setting tried. Reword the questions, or use another model.",
+    "unscored": "No setting tried gives usable logprobs ({}). Use another provider.",
+}
 
 
 class Finding(NamedTuple):
@@ -45,7 +56,8 @@ class Trial:
     """One attempt at the checks. A new attempt makes new calls, so that it sees a server that has been mended."""
 
     def __init__(self, design: Design, route: Route, attempt: int) -> None:
-        self.design, self.replicate = design, _FIRST_REPLICATE + _REPLICATES * attempt
+        self.design, self.attempt, self.replicate = design, attempt, _FIRST_REPLICATE + _REPLICATES * attempt
+        self.calls = 0  # new ones, not those that were stored
         self.route = route.live
         self.nobody = replace(design.interviewers()[0], route=self.route)
         scored = [key for key, item in design.own_items.items() if len(item.codes) <= len(LETTERS)]
@@ -64,12 +76,21 @@ class Trial:
     def _job(self, asker: Interviewer, item: str, replicate: int = 0, **settings: Any) -> Job:
         return asker.token("check", item, asker.orders[0], replicate=self.replicate + replicate, **settings)
 
+    def _framed_job(self, persona: Persona | None) -> Job:
+        return self._job(self.nobody.framed(persona, self.design.params.detail), self.items[0])
+
+    def _counting(self, ask: Ask) -> Ask:
+        async def missing(job: Job) -> Record:
+            record = await ask.missing(job)
+            self.calls += 1 + (record.settings["max_tokens"] != job.max_tokens)  # a cut reply is asked for again
+            return record
+
+        return Ask(ask.stored, missing)
+
     async def context(self, ask: Ask) -> Finding:
         """No persona, the longest, and that with more words. If a prompt is cut, the run's own watch stops it here."""
         longest = max(self.design.sample.personas[:_SEARCHED_PERSONAS], key=lambda p: sum(map(len, p.text())))
-        short, long = (
-            self._job(self.nobody.framed(p, self.design.params.detail), self.items[0]) for p in (None, longest)
-        )
+        short, long = map(self._framed_job, (None, longest))
         jobs = (short, long, replace(long, turns=(_PADDING + long.turns[0],)))
         tokens = [(await ask(job)).reply.input_tokens or 0 for job in jobs]
         name = "The longest persona is read whole"
@@ -82,17 +103,25 @@ class Trial:
 
         from silicon_audit.stats import instrument
 
-        route = self.route
-        findings = [await self.context(ask)] if route.backend == "chat" else []
+        route, ask, findings = self.route, self._counting(ask), list[Finding]()
+        if route.backend == "chat":
+            # A setting that fails every call shows in one, which leaves the rest for finding the setting that works.
+            symptom = await self._symptom(ask, self._framed_job(None))
+            if symptom and symptom.kind in ("rejected", "reasoning"):
+                seen = (
+                    f"the first call was rejected ({symptom.detail})" if symptom.kind == "rejected" else _ONLY_THOUGHT
+                )
+                return RouteCheck(route.name, False, await self._advice(ask, symptom), [Finding(_ANSWERS, False, seen)])
+            findings.append(await self.context(ask))
         rows = await ask_all(self.jobs(INPUTS), ask)
         answers = sum(row["answer"] is not None for row in rows)
         seen = ", ".join(f"{n} {in_words(status)}" for status, n in Counter(r["status"] for r in rows).items())
-        findings.append(Finding("It answers with an option", 2 * answers >= INPUTS, f"{answers} of {INPUTS} ({seen})"))
+        findings.append(Finding(_ANSWERS, 2 * answers >= INPUTS, f"{answers} of {INPUTS} ({seen})"))
         checks = (
             instrument.record_checks(pd.DataFrame(rows).astype({"option_mass": float})) if route.top_logprobs else {}
         )
         can_measure = bool(findings[-1].holds) and all(check.holds for check in checks.values())
-        advice = "" if can_measure else await self._remedy(ask, rows)
+        advice = "" if can_measure else await self._advice(ask, await self._commonest_symptom(ask, rows))
         if can_measure and checks:
             warm = await ask_all(self.jobs(REPEATED_INPUTS, temperature=0 if route.token_temperature == 1 else 1), ask)
             again = [job for repeat in (1, 2) for job in self.jobs(REPEATED_INPUTS, INPUTS - 2 + 2 * repeat)]
@@ -103,47 +132,83 @@ class Trial:
             if checks["L5"].holds is False:
                 advice = "Its probabilities vary between identical calls, so pin one provider and precision if you can."
             elif checks["L4"].holds is False and route.token_temperature != 1:
-                can_measure, advice = (
-                    False,
-                    "Its scores follow the temperature: use temperature 1 (-p token_temperature 1).",
-                )
+                can_measure = False
+                advice = "Its scores follow the temperature, so use temperature 1:\n    -p token_temperature 1"
         findings += [
             Finding(instrument.NAMES[key], c.holds, f"{c.passed} of {c.evaluable}") for key, c in checks.items()
         ]
         return RouteCheck(route.name, can_measure, advice, findings)
 
-    async def _remedy(self, ask: Ask, rows: list[Row]) -> str:
-        """The first change that is seen to work, or else what the failure suggests."""
-        route, status = self.route, Counter(row["status"] for row in rows).most_common(1)[0][0]
+    async def _symptom(self, ask: Ask, job: Job) -> Symptom | None:
+        record = await ask(job)
+        return self._diagnose(read_record(job, record)[0], record.reply.message)
+
+    def _diagnose(self, row: Row, message: str = "") -> Symptom | None:
+        status, reasoned = row["status"], row["reasoned"]
         if status in UNANSWERED:
-            error = (await ask(self.jobs(1)[0])).reply.message if status == "bad_request" else ""
-            hints = {
-                "logprob": SAMPLE_INSTEAD,
-                "temperature": "Leave it out (-p token_temperature null -p temperature null).",
-            }
-            hint = next((text for word, text in hints.items() if word in error.casefold()), "")
-            return f"The calls failed ({in_words(status)}). {error} {hint}".strip()
-        if any(row["reasoned"] for row in rows):
-            return "The model reasons before it answers: set -p reasoning off, or low where it cannot be turned off."
-        cap = NUMERIC_CAP if self.jobs(1)[0].max_tokens == 1 else 1
-        form = "numbers" if self.design.form == "words" else "words"
-        warm, capped = "temperature 1 (-p token_temperature 1)", f"a cap of {cap} (-p answer_tokens {cap})"
-        changes: dict[str, dict[str, Any]] = {
-            warm: {"temperature": 1},
-            capped: {"cap": cap},
-            f"{form} as answers (-p answer_form {form})": {"form": form},
-            f"{warm} and {capped}": {"temperature": 1, "cap": cap},
-        }
-        for change, settings in changes.items():
-            tried = [
-                row for row in await ask_all(self.jobs(TRIED_INPUTS, **settings), ask) if row["answer"] is not None
-            ]
-            scored = not route.top_logprobs or all(r["status"] == "ok" and r["option_mass"] >= 0.5 for r in tried)
-            if scored and 2 * len(tried) > TRIED_INPUTS:
-                return f"To mend it, use {change}: that worked on {len(tried)} of {TRIED_INPUTS} calls."
-        if 2 * sum(row["answer"] is not None for row in rows) < INPUTS or status == "ok":
-            return "It keeps to the options under no setting tried. Reword the questions, or use another model."
-        return f"No setting tried gives usable logprobs. {SAMPLE_INSTEAD}"
+            kind = "rejected" if status == "bad_request" else "failed"
+            return Symptom(kind, message or in_words(status))
+        if row["answer"] is None:
+            return Symptom("reasoning" if reasoned or status == "truncated" else "no_answer", "")
+        if self.route.top_logprobs and not (status == "ok" and row["option_mass"] >= 0.5):
+            return Symptom("unscored", "little mass on the options" if status == "ok" else in_words(status), reasoned)
+        return None
+
+    async def _commonest_symptom(self, ask: Ask, rows: list[Row]) -> Symptom:
+        symptoms = list(map(self._diagnose, rows))
+        commonest = Counter(filter(None, symptoms)).most_common(1)[0][0]
+        if commonest.kind in ("rejected", "failed"):  # the rows do not hold the server's message
+            return await self._symptom(ask, self.jobs(INPUTS)[symptoms.index(commonest)]) or commonest
+        return commonest
+
+    async def _advice(self, ask: Ask, symptom: Symptom) -> str:
+        """The first settings that are seen to work. A change that uncovers another fault is kept, and added to."""
+        tried: list[Change] = []
+
+        async def mend(settings: Change, symptom: Symptom) -> Change | None:
+            trial = self._under(settings)
+            for remedy in remedies(trial.route, trial.design.form, symptom):
+                change = self._unset(settings | remedy)
+                if change == settings or change in tried or any(settings.get(k, v) != v for k, v in remedy.items()):
+                    continue
+                if self.calls + TRIED_INPUTS + 1 > MOST_CHECK_CALLS:
+                    return None
+                tried.append(change)
+                if (left := await self._try(ask, change)) is None:
+                    return change
+                if _is_progress(symptom, left) and (found := await mend(change, left)):
+                    return found
+            return None
+
+        if found := await mend({}, symptom):
+            return f"To mend it, use {in_a_phrase(found)}, which worked when tried:\n    {as_options(found)}"
+        in_vain = f" Tried in vain: {'; '.join(map(as_options, tried))}." if tried else ""
+        return _WHAT_IS_LEFT[symptom.kind].format(symptom.detail) + in_vain
+
+    def _unset(self, change: Change) -> Change:
+        """The part of a change that is not already so."""
+        now = dict(self.route) | {"server": self.route.dialect, "answer_form": self.design.form}
+        return {key: value for key, value in change.items() if now[key] != value}
+
+    def _under(self, change: Change) -> "Trial":
+        design = replace(self.design, form=change.get("answer_form", self.design.form))
+        route = self.route.model_copy(update={key: value for key, value in change.items() if key != "answer_form"})
+        return Trial(design, route, self.attempt)
+
+    async def _try(self, ask: Ask, change: Change) -> Symptom | None:
+        """What is still wrong after a change, or None if most inputs are answered and every answer is scored."""
+        trial, unanswered = self._under(change), 0
+        for job in trial.jobs(TRIED_INPUTS):
+            if symptom := await trial._symptom(ask, job):
+                unanswered += 1
+                if symptom.kind != "no_answer" or 2 * unanswered > TRIED_INPUTS:
+                    return symptom
+        return None
+
+
+def _is_progress(before: Symptom, after: Symptom) -> bool:
+    stages = ["failed", "rejected", "reasoning", "no_answer", "unscored"]
+    return stages.index(after.kind) >= stages.index(before.kind) and not after.is_like(before)
 
 
 async def preflight(design: Design, context: bool, route: Route, ask: Ask, large: bool) -> None:
@@ -151,13 +216,12 @@ async def preflight(design: Design, context: bool, route: Route, ask: Ask, large
     if not design.params.check:
         return
     if not (large and route.billed):
-        if context:
+        if context or route.dialect == "ollama":  # it cuts prompts without a word, and its calls are free
             await Trial(design, route, 0).context(ask)
         return
     for attempt in count():
         trial = Trial(design, route, attempt)
-        fresh = not all(map(ask.stored, trial.jobs(INPUTS)))
         if (result := await trial.run(ask)).can_measure:
             return
-        if fresh:
+        if trial.calls:
             raise RunStopped(f"{result}\nThe run was not started. To run it all the same, set check false.")

@@ -84,7 +84,7 @@ def read_reply(body: Any, status: int = 200) -> Reply:
     return _reply(
         content=_string(content) or "",
         finish="refusal" if refused else choice.get("finish_reason"),
-        tokens=get(choice, "logprobs", "content") or _parallel_lists(choice.get("logprobs")),
+        tokens=get(choice, "logprobs", "content") or _parallel_lists(choice),
         reasoned=bool(thought or hidden_tokens or (len(said) < len(parts) and not refused)),
         thought=_string(thought) or "",
         served_model=_string(body.get("model")),
@@ -110,10 +110,12 @@ def _output_tokens(usage: Any) -> tuple[int | None, int]:
     return completion + outside, reasoning or outside
 
 
-def _parallel_lists(logprobs: Any) -> list[dict[str, Any]]:
+def _parallel_lists(choice: dict[str, Any]) -> list[dict[str, Any]]:
     """Together's logprobs: lists of tokens, of their logprobs, and of mappings from candidate to logprob."""
-    tops = get(logprobs, "top_logprobs")
-    tops = [tops] if isinstance(tops, dict) and len(as_list(get(logprobs, "tokens"))) == 1 else tops
+    logprobs = choice.get("logprobs")
+    tops = get(logprobs, "top_logprobs") or choice.get("top_logprobs")
+    if isinstance(tops, dict):  # its client describes a single mapping, which must then show itself to be the first
+        tops = [tops] if tops.get(str(get(logprobs, "tokens", 0))) == get(logprobs, "token_logprobs", 0) else []
     entries = []
     for index, token in enumerate(as_list(get(logprobs, "tokens"))):
         top = get(tops, index)
