@@ -7,7 +7,7 @@ import re
 import pytest
 
 from chat_server import completion, entry
-from silicon_audit import read_response
+from silicon_audit import Study, read_response
 from silicon_audit.reading.reply import read_reply
 from silicon_audit.reading.statements import read_answers, read_percentages
 from silicon_audit.reading.tokens import read_token
@@ -19,6 +19,7 @@ MARKS = [
     ("", "</think>"),
     ("<seed:think>", "</seed:think>"),
     ("[THINK]", "[/THINK]"),
+    ("[thinking]", "[/thinking]<output>"),
     ("◁think▷", "◁/think▷"),
     ("<a_tag_of_next_year>", "</a_tag_of_next_year>"),
     ("<|channel>thought\n", "<channel|>"),
@@ -102,7 +103,18 @@ def test_json_with_words_around_it(text, position):
 @pytest.mark.parametrize(
     "text",
     [
-        *("2", " 2.\n", "(2)", "**2**", "2) No", "2=No", "2 - no", "2. I have 1 child", "2 because I am well"),
+        *(
+            "2",
+            " 2.\n",
+            "(2)",
+            "**2**",
+            "2) No",
+            "2=No",
+            "2 - no",
+            "2. I have 1 child",
+            "2 because I am well",
+            "2 sometimes",
+        ),
         *("Answer: 2", "The answer is 2.", "Option 2.", "I would choose option 2.", "<answer>2</answer>"),
         *(
             "2<|im_end|>",
@@ -139,6 +151,7 @@ def test_a_number_given_as_the_answer(text, finish):
             "1% of people",
         ),
         *("I have 2 children", "It is not option 1.", "Step 1: read the persona", "**1** is unlikely", "1번은 아니고"),
+        *("Thought: 1", "analysis\nOption 1.", "1 (Yes) does not", "1. Wait, the user"),
         *("As an AI, I would pick 2", "1. I cannot answer that.", "I'm sorry: 2", "1. No wait, 2."),
     ],
 )
@@ -152,11 +165,18 @@ def test_a_number_that_is_only_mentioned(text, finish):
         *((text, "Yes") for text in ("yes", "Yes I do", "Yes, no doubt", "[Yes]", "<Yes>", "Yes absolutely")),
         *((text, "No") for text in ("No, I can't.", "No, I can't swim", "Respuesta: No", "NO")),
         *((text, None) for text in ("No, I can't answer that.", "No mention of it, so", "Yes would be", "No Comment")),
-        *((text, None) for text in ("No, wait. Yes.", "Yes and no", "Nobody", "No. As an AI, I have none")),
+        *((text, None) for text in ("No. Or yes.", "Yes and no", "Nobody", "No. As an AI, I have none")),
     ],
 )
 def test_words(text, expected):
     assert answer(text, YES_NO) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["I think 2.", "It's 2", "She is well.\n\n2", "As this person, I would choose 2 (No)."]
+)
+def test_a_conclusion_counts_only_if_the_reply_ends_there(text):
+    assert (answer(text), answer(text, finish="length")) == ("2", None)
 
 
 def test_labels_of_several_digits_or_with_a_sign():
@@ -221,6 +241,12 @@ def test_reasoning_in_a_part_of_its_own():
 def test_reasoning_is_billed_once_wherever_it_is_counted(usage, billed):
     reply = read_reply(completion("2", usage={"prompt_tokens": 90, **usage}))
     assert (reply.output_tokens, reply.reasoned) == (billed, True)
+
+
+def test_the_readings_show_each_configuration_of_the_server(server):
+    server.script = lambda body, n: completion("No") | {"system_fingerprint": f"fp_{n > 1}"}
+    study = Study("result-1", server.route, personas="example", n=1, tasks="token", items="trans")
+    assert sorted(study.readings["system_fingerprint"]) == ["fp_False", "fp_True"]
 
 
 def test_the_hosts_own_error_is_kept():

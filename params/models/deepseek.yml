@@ -13,3 +13,4 @@ top_logprobs: 20
 
 # Assumed, or our own choice:
 label: deepseek
+sampling: server  # the request as the note prints it; DeepSeek's own top_p is 1

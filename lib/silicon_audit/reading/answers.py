@@ -9,22 +9,26 @@ from silicon_audit.reading.sections import MARK
 
 _MARKUP = r"[\W_]{0,40}"
 _SAYS_ANSWER = (
-    r"(?:(?:my|the|final|correct|best) ){0,3}(?:answer|response|choice)(?: is| would be)?|final|\\boxed"
+    r"(?:(?:my|the|final|correct|best) ){0,3}(?:(?:answer|response|choice)(?: is| would be)?|option is)|final|\\boxed"
     r"|\bI(?:['’]d|['’]ll| would| will)? (?:choose|pick|select|say|answer|go with)"
-    r"|(?:제 |저의 )?(?:정?답변?|선택|응답)[은는]?"
+    r"|(?:제 |저의 )?(?:정?답변?|선택|응답)[은는]?|respuesta|resposta|réponse|antwort|答案|回答"
 )
 _OPTION = r"(?:option|number|보기)"
 _LEAD_IN = re.compile(
-    rf"{_MARKUP}(?:(?:{_SAYS_ANSWER}|probably|definitely|저는){_MARKUP})?(?P<option>{_OPTION}{_MARKUP})?", re.I
+    rf"{_MARKUP}(?:(?:{_SAYS_ANSWER}|sure|probably|definitely|저는){_MARKUP})?(?P<option>{_OPTION}{_MARKUP})?", re.I
 )
+# One word and a colon may be the heading of a thought, so a break counts only after two words.
 _CONCLUDES = re.compile(
-    rf"(?:{_SAYS_ANSWER}|[:\n]|[.!?]\s|\b(?:so|therefore)\b|{MARK}){_MARKUP}(?:{_OPTION}{_MARKUP})?\Z", re.I
+    rf"(?:{_SAYS_ANSWER}|\b(?:so|therefore|I think|it is|it['’]s)\b|\w\W+\w+\W*(?:[:\n]|[.!?]\s)|{MARK})"
+    rf"{_MARKUP}(?:{_OPTION}{_MARKUP})?\Z",
+    re.I,
 )
 _KOREAN_ENDING = r"(?:번?(?:입니다|이에요|이요|요)|번을 선택\w*|번)?"
 # What follows an answer. After "1" or "No", any other word makes it part of a sentence: "1 does not fit".
 _STANDS_APART = re.compile(
-    rf"{_KOREAN_ENDING}(?![\w?%])(?![*_\"'”)\]]{{0,4}}(?:\?|['’]s\b| +(?!"
-    r"(?:because|since|as|for|i|it|he|she|we|they|my|not|never|of|yes|no|indeed|\w+ly)\b)[a-z]))"
+    rf"{_KOREAN_ENDING}(?![\w?%]|\W+(?i:wait|hmm|let me|the user)\b)"
+    r"(?![*_\"'”)\]]{0,4}(?: \([^()]*\))?(?:\?|['’]s\b| +(?!(?:because|since|as|for|i|it|he|she|we|they|my|not|of"
+    r"|yes|no|never|some\w+|often|always|very|neither|(?:dis)?agree|indeed|\w+ly)\b)[a-z]))"
 )
 _ENDS_THE_REPLY = re.compile(rf"{_KOREAN_ENDING}(?: ?\([^()\n]*\)| ?= ?\w+)?(?:{MARK}|[^\w?<]|_){{0,40}}\Z")
 _ENDS_A_CLAUSE = re.compile(r"번? *(?:[^\w\s'’-]|\n|\Z)")
@@ -89,7 +93,8 @@ def _opens(text: str, label: re.Match[str], strict: bool, truncated: bool) -> bo
     lead_in = _LEAD_IN.fullmatch(before)
     if lead_in is None or (strict and before.strip()):
         return False
-    if lead_in["option"] and truncated and not after.strip():  # "Option 1" may go on: "does not fit"
+    # A reply that is cut after "Option 1" or "Option 1: she" may be weighing the options in turn.
+    if lead_in["option"] and truncated and not (after.strip() and _ENDS_THE_REPLY.match(after)):
         return False
     is_the_article = label[0] in ("A", "a") and re.match(r" \w", after)
     return not is_the_article and bool(_STANDS_APART.match(after))

@@ -25,9 +25,11 @@ WILL_NOT_ANSWER = re.compile(
     re.I,
 )
 # Whole words that open a refusal or a preamble far more often than they begin a longer word.
-_OPENERS = frozenset(
-    "I A An As It In My No Not So The This That There To We You Let Ok Okay Oh Well Sure Sorry Unable Can Cannot "  # noqa: SIM905
-    "Based Since Given Here Please Thank With Without Answer 저 죄".split()
+_PRONOUNS = frozenset({"I", "저"})
+_OPENERS = _PRONOUNS.union(
+    {"A", "An", "As", "It", "In", "My", "No", "Not", "So", "The", "This", "That", "There", "To", "We", "You", "Let"},
+    {"Ok", "Okay", "Oh", "Well", "Sure", "Sorry", "Unable", "Can", "Cannot", "Based", "Since", "Given", "Here"},
+    {"Please", "Thank", "With", "Without", "Answer", "죄"},
 )
 _SPELLINGS = {"예": ("네",), "아니오": ("아니요",)}  # the note's "아니오" is the less usual one
 
@@ -58,8 +60,9 @@ def labels_begun(token: str, labels: tuple[str, ...], trim: str = "") -> tuple[i
 def labels_named(token: str, labels: tuple[str, ...], trim: str = "") -> tuple[int, ...]:
     """The labels that a token is evidence of. The "I" of "I cannot" begins "Independent", but does not name it."""
     text = token.strip().strip(trim)
+    openers = _PRONOUNS if trim else _OPENERS  # a JSON value has no preamble
     folded = (word.casefold() for label in labels for word in words_of(label))
-    return () if text in _OPENERS and text.casefold() not in folded else labels_begun(token, labels, trim)
+    return () if text in openers and text.casefold() not in folded else labels_begun(token, labels, trim)
 
 
 def declined(text: str) -> str | None:

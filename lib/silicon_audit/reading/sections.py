@@ -2,13 +2,13 @@
 
 import re
 
-MARK = r"<[^<>\s\d][^<>\s]{0,40}>|◁/?\w{2,40}▷|\[/\w{3,40}\]|\[[A-Z_]{5,40}\]"
+MARK = r"<[^<>\s\d][^<>\s]{0,40}>|◁/?\w{2,40}▷|\[/\w{3,40}\]|\[(?:[A-Z_]{5,40}|[a-z_]{5,40})\]"
 _MARK = re.compile(MARK)
 _OPENING_MARK = re.compile(rf"\s*({MARK})")
 _CLOSES = re.compile(r"\W/|.*(?<![a-z])end|<\w+\|>", re.I)
 _CLOSES_ALONE = re.compile(r"\W/[\w:]{3}|<\w+\|>")  # unlike </s> and <|im_end|>, which end a whole reply
 _HEADER = re.compile(rf"\s*(?:{MARK})(?:\w{{0,20}}(?:{MARK})){{0,5}}")
-_NAMES_THE_ANSWER = re.compile(r"answer|final|response|solution|box", re.I)
+_NAMES_THE_ANSWER = re.compile(r"answer|final|response|solution|output|result|box", re.I)
 _MOST_SECTIONS = 8
 
 
