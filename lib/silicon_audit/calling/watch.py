@@ -56,8 +56,8 @@ class Size(NamedTuple):
         return cls(len(text.split()), len(text.encode("utf-8", "replace")))
 
 
-def _like_a_context(tokens: int) -> bool:
-    return tokens >= 124 and (tokens + 4) % 128 <= 8
+def _like_a_context(tokens: int, multiple_of: int = 128) -> bool:
+    return tokens >= multiple_of - 4 and (tokens + 4) % multiple_of <= 8
 
 
 class ContextWatch:
@@ -140,7 +140,7 @@ class ContextWatch:
 
     def _far_leaner_count(self, size: Size, tokens: int) -> int | None:
         """A count at which some prompt has far fewer tokens a byte than any whole one: a cut, in any language."""
-        if _like_a_context(tokens):
+        if _like_a_context(tokens, 512):  # below that, one list of numbers can change a prompt's tokens a byte as much
             leanest, key = self._leanest_at, tokens
         else:
             leanest, key = self._leanest_whole, tokens.bit_length()
@@ -149,7 +149,7 @@ class ContextWatch:
         leanest[key] = tokens / size.bytes
         for count, ratio in self._leanest_at.items():
             # In a short prompt, the chat template's own tokens weigh too much.
-            whole = [lean for bits, lean in self._leanest_whole.items() if bits >= max(9, count.bit_length() - 1)]
+            whole = [lean for bits, lean in self._leanest_whole.items() if bits >= count.bit_length() - 1]
             if whole and ratio < _FAR_LEANER * min(whole) and self._could_be_a_cut(count):
                 return None if count in self._cut_at else count
         return None
