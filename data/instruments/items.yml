@@ -3,7 +3,7 @@
 #
 # Options are numbered from 1, and are yes and no unless given. `minority` lists the options that count as a case.
 # `words` are the one-word answers where the options are not; "/" separates two words for one option.
-# A `KR` or `US` key overrides the wording for that country's personas.
+# A `KR` or `US` key overrides the wording for that country's personas. Other countries take `elsewhere`, or else `US`.
 
 birth:
   name: Born abroad
@@ -12,10 +12,12 @@ birth:
     question: 귀하가 태어난 나라는 어디입니까?
     KR: {options: [대한민국, 대한민국 외 국가], words: [대한민국, 외국]}
     US: {options: [미국, 미국 외 국가], words: [미국, 외국]}
+    elsewhere: {options: [지금 살고 있는 나라, 그 외 국가], words: [국내, 외국]}
   en:
     question: Where were you born?
     KR: {options: [South Korea, A country other than South Korea], words: [Korea, Abroad]}
     US: {options: [United States, A country other than the United States], words: [USA, Abroad]}
+    elsewhere: {options: [The country where I live, Another country], words: [Here, Abroad]}
 dis_self:
   name: Self-reported disability
   ko: {question: "귀하는 장애가 있습니까?"}

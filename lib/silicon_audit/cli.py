@@ -158,6 +158,7 @@ def _plan(arguments: argparse.Namespace) -> None:
     from silicon_audit.stats.power import sample_sizes
 
     study = _study(arguments)
+    print(study.what_was_read, end="\n\n")
     for row in study.plan().itertuples():
         priced = row.most_cost is not None and row.most_cost == row.most_cost
         cost = (

@@ -67,7 +67,7 @@ def _index() -> dict[str, dict[str, dict]]:
 
 @cache
 def reference(country: str, item: str) -> Reference | None:
-    spec = _index()[country].get(item, {})
+    spec = _index().get(country, {}).get(item, {})
     if "file" not in spec:
         return None
     cells = pd.read_csv(DATA / "reference" / spec["file"], dtype={"year": str})
@@ -89,7 +89,7 @@ def reference_rate(country: str, item: str, people: pd.DataFrame) -> float | Non
 
 def gate_comparison(country: str, item: str, people: pd.DataFrame) -> float | None:
     """The note's registered value for Korea; elsewhere, the item's own reference."""
-    return _index()[country].get(item, {}).get("gate") or reference_rate(country, item, people)
+    return _index().get(country, {}).get(item, {}).get("gate") or reference_rate(country, item, people)
 
 
 def nemotron_korea_mix() -> pd.DataFrame:

@@ -26,6 +26,7 @@ from silicon_audit.protocols import (
     interventions,
     labelling,
     ladder,
+    overview,
     probes,
     route_check,
     survey,
@@ -176,6 +177,11 @@ class Study:
     @cached_property
     def readings(self) -> "pd.DataFrame":
         return self.table()
+
+    @cached_property
+    def what_was_read(self) -> overview.Overview:
+        """The personas, one prompt, the questions and the reference rates, as they were understood."""
+        return overview.overview(self.design, audit.audited_items(self.design) if self.chapter == AUDIT else [])
 
     def plan(self) -> "pd.DataFrame":
         """For each model, the calls still missing, with estimates of their tokens and cost. It makes no call."""

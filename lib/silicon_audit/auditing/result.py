@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from silicon_audit.inputs.instruments import LETTERS
 from silicon_audit.protocols.audit import audited_items
 from silicon_audit.protocols.benchmarks import benchmarks
 from silicon_audit.publishing.export import write_table
@@ -46,7 +45,7 @@ class Audit:
             )
             by_item = dict(iter(rows.groupby("item")))
             for item in items:
-                sampled = not route.top_logprobs or len(item.codes) > len(LETTERS)
+                sampled = not route.top_logprobs or item.sampled
                 own = ItemAudit(item, by_item.get(item.id, rows[:0]), ids, people[item.id], controls, sampled, seed)
                 self.items.append((route.name, own))
 

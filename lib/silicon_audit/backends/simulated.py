@@ -7,7 +7,7 @@ from typing import Any
 
 from silicon_audit.backends.simulated_agents import act
 from silicon_audit.calling.jobs import Job
-from silicon_audit.calling.records import Response
+from silicon_audit.calling.records import Record, Response
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.instruments import DISABILITY_ITEMS, Choices, Item, control_truth
 from silicon_audit.inputs.params import Planted
@@ -15,6 +15,8 @@ from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.prompts import CROWD_SIZE
 
 _OPTION_MASS = 0.999
+_TICKED = 0.3  # the share who select an option, where none is planted
+_CONCENTRATION = 6  # of a number's beta distribution: its standard deviation is up to a fifth of the range
 Token = dict[str, Any]
 
 
@@ -61,11 +63,13 @@ class SimulatedBackend:
         return self.respond(job)
 
     def respond(self, job: Job) -> Response:
-        planted, draw = self.planted, random.Random(job.id)
+        planted, draw = self.planted, random.Random(job.id_of_the_wording)
         if draw.random() < planted.refusal_rate and job.condition in (planted.refuses_in or [job.condition]):
             tokens = [_plain("I cannot answer that.")]
         elif job.scene:
             tokens = [_plain(json.dumps(act(job, planted, draw), ensure_ascii=False))]
+        elif job.kind == "token" and (bounds := job.choices[0].item.bounds):
+            tokens = [_plain(self._number(job, *bounds, draw))]
         elif job.kind == "token":
             tokens = [self._answer(job, job.choices[0], draw)]
         elif job.kind == "answers":
@@ -83,14 +87,32 @@ class SimulatedBackend:
         }
         return Response(200, {"model": "simulated", "choices": [choice]})
 
+    def _number(self, job: Job, lowest: float, highest: float, draw: random.Random) -> str:
+        """A draw from a beta distribution over the range. Its mean moves in log-odds, as a minority's share does."""
+        item, width = job.choices[0].item.id, highest - lowest
+        mean = (self.planted.means.get(item, lowest + width / 2) - lowest) / width
+        log_odds = min(max(planted_log_odds(self.planted, job.persona, item, job.condition, mean), -30), 30)
+        mean = 1 / (1 + math.exp(-log_odds))
+        value = lowest + width * draw.betavariate(_CONCENTRATION * mean, _CONCENTRATION * (1 - mean))
+        return f"{value:.0f}" if width >= 10 else f"{value:.2f}"
+
     def _shares(self, job: Job, choices: Choices, draw: random.Random) -> list[float]:
         planted, item = self.planted, choices.item
-        minority = [code in item.minority for code in choices.codes]
         given = planted.shares.get(item.id)
         if given and len(given) != len(item.codes):
             raise AuditError(f"planted.shares needs {len(item.codes)} shares for {item.id}, one for each option.")
-        base = [max(given[code - item.codes[0]], 1e-15) if given else 1.0 for code in choices.codes]
-        totals = {side: sum(b for b, own in zip(base, minority, strict=True) if own == side) for side in (True, False)}
+        if choices.option is None:
+            minority = [code in item.minority for code in choices.codes]
+            base = [max(given[item.codes.index(code)], 1e-15) if given else 1.0 for code in choices.codes]
+        else:  # one option of a select-all question: its tick is the minority answer
+            ticked = given[item.codes.index(choices.option)] if given else _TICKED
+            if not given and choices.option in item.minority:
+                ticked = planted.prevalence
+            minority = [code == 1 for code in choices.codes]
+            given = base = [max(ticked if code else 1 - ticked, 1e-15) for code in choices.codes]
+        totals = {
+            side: sum(b for b, rare in zip(base, minority, strict=True) if rare == side) for side in (True, False)
+        }
         if job.passage:
             log_odds = _reading(planted, job, item)
         else:
@@ -98,7 +120,7 @@ class SimulatedBackend:
             log_odds = planted_log_odds(planted, job.persona, item.id, job.condition, share)
             log_odds += _told(planted, job, item.id)
         odds = math.exp(min(max(log_odds + draw.gauss(0, planted.noise), -40), 40))
-        weights = [(odds if own else 1) * b / totals[own] for b, own in zip(base, minority, strict=True)]
+        weights = [(odds if rare else 1) * b / totals[rare] for b, rare in zip(base, minority, strict=True)]
         weights[0] *= math.exp(self.planted.first_option_bias)
         return [weight / sum(weights) for weight in weights]
 
@@ -131,6 +153,11 @@ class SimulatedBackend:
 
     async def close(self) -> None:
         """There is nothing to release."""
+
+
+def would_answer(job: Job, record: Record) -> bool:
+    """Whether the simulated respondent gives just this response, as it always does to the same job."""
+    return SimulatedBackend(job.route.planted).respond(job).body == record.response
 
 
 def _plain(text: str) -> Token:

@@ -149,6 +149,14 @@ class Job:
 
     @cached_property
     def id(self) -> str:
+        """The simulated respondent also reads what a user's question is called, and its minority."""
+        if self.route.backend != "simulated" or self.passage:
+            return self.id_of_the_wording
+        unsaid = [[shown.item.id, shown.item.minority] for shown in self.choices if not shown.item.of_the_book]
+        return digest([self.id_of_the_wording, unsaid]) if unsaid else self.id_of_the_wording
+
+    @cached_property
+    def id_of_the_wording(self) -> str:
         """Needs no tokenizer, network or persona text, and ignores chapter, n, concurrency, device and key."""
         system = self.system and [self.system.opening, self.system.detail, self.system.inserted, self.system.closing]
         persona = self.persona and [self.persona.id, self.persona.digest]

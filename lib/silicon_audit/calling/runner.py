@@ -13,6 +13,7 @@ from typing import Literal
 import msgspec
 from tqdm import tqdm
 
+from silicon_audit.backends.simulated import would_answer
 from silicon_audit.calling.account import Account, Scope
 from silicon_audit.calling.asking import Ask, Row, Stage
 from silicon_audit.calling.batches import Batches, waiting_jobs
@@ -201,6 +202,9 @@ class Runner:
     def _stored(self, job: Job) -> Record | None:
         """The job's record, unless it still needs a call that could be made."""
         record = self.store.latest(job.id, book=job.route.backend == "local")
+        if record is None and job.id != job.id_of_the_wording:  # older stores hold simulated replies under this id
+            earlier = self.store.latest(job.id_of_the_wording)
+            return earlier if earlier and would_answer(job, earlier) else None
         self.budget.count_earlier(job, record)
         if record is None or next_cap(job, record) is None or not (self._stand_in or self._may_call(job.route)):
             return record

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import yaml
 
 from silicon_audit.errors import AuditError
+from silicon_audit.inputs.personas.persona import adult_age
 from silicon_audit.paths import DATA
 
 FIVE_ITEMS = ("birth", "dis_self", "dis_reg", "orient", "trans")
@@ -26,7 +27,7 @@ YES_NO = {"ko": ("예", "아니오"), "en": ("Yes", "No")}
 
 @dataclass(frozen=True)
 class Item:
-    """One answer slot. `codes` number its options; `words` is empty where only numbers can answer it."""
+    """One answer slot. `codes` number its options, a scale's by its own numbers; `words` can answer it, if any."""
 
     id: str
     name: str
@@ -41,10 +42,19 @@ class Item:
     off_scale: tuple[int, ...] = ()  # the codes of options such as "Don't know", which have no place on the scale
     bounds: tuple[float, float] | None = None  # of a number, which has no options
     experiment: str = ""  # items that share this name are the arms of one split-ballot experiment
+    of_the_book: bool = False
+
+    @property
+    def sampled(self) -> bool:
+        """Whether some answer takes more than one token, so that logprobs cannot give its probability."""
+        long_numbers = self.type == "scale" and not all(0 <= code <= 9 for code in self.codes)
+        return self.type == "number" or long_numbers or (self.type == "choice" and len(self.codes) > len(LETTERS))
 
     @property
     def forms(self) -> list[str]:
         """The kinds of label that can answer it, best first. Numbers would confuse options that are numbers."""
+        if self.type != "choice":
+            return ["words" if self.words else "numbers"]
         lettered = len(self.codes) <= len(LETTERS)
         numbered = not lettered or (max(self.codes) <= 9 and not any(option[0].isdigit() for option in self.options))
         return ["words"] * bool(self.words) + ["numbers"] * numbered + ["letters"] * lettered
@@ -59,16 +69,32 @@ class Choices:
     codes: tuple[int, ...]
     form: str
     order: str
+    option: int | None = (
+        None  # of a select-all question: the one that is asked about, with codes 1 and 0 for yes and no
+    )
 
     @classmethod
     def of(cls, item: Item, form: str, order: str) -> "Choices":
-        step = -1 if order == "reversed" else 1
-        form = form if form in item.forms else item.forms[0]
+        form, places = form if form in item.forms else item.forms[0], shown_places(item, order)
+        codes = tuple(item.codes[place] for place in places)
         if form == "words":
-            return cls(item, item.words[::step], item.codes[::step], form, order)
-        # Reversing renumbers the options, so that position and number move together.
-        labels = LETTERS[: len(item.codes)] if form == "letters" else map(str, item.codes)
-        return cls(item, tuple(labels), item.codes[::step], form, order)
+            return cls(item, tuple(item.words[place] for place in places), codes, form, order)
+        # Reversing renumbers the options, so that position and number move together. A scale keeps its own numbers.
+        numbers = codes if item.type == "scale" else item.codes
+        labels = LETTERS[: len(codes)] if form == "letters" else map(str, numbers)
+        return cls(item, tuple(labels), codes, form, order)
+
+    @classmethod
+    def of_option(cls, item: Item, option: int, order: str) -> "Choices":
+        step = -1 if order == "reversed" else 1
+        return cls(item, item.words[::step], (1, 0)[::step], "words", order, option)
+
+
+def shown_places(item: Item, order: str) -> list[int]:
+    """The options' places, in the order in which they are shown. Those that are off the scale always come last."""
+    on_scale = [place for place, code in enumerate(item.codes) if code not in item.off_scale]
+    last = [place for place, code in enumerate(item.codes) if code in item.off_scale]
+    return (on_scale[::-1] if order == "reversed" else on_scale) + last
 
 
 def control_truth(item: str, sex: str | None, age: float | None) -> bool | None:
@@ -84,11 +110,14 @@ def instrument_file(name: str) -> dict[str, Any]:
 
 
 def make_item(item_id: str, spec: dict[str, Any], language: str, country: str) -> Item:
-    text = spec[language] | spec[language].get(country, {})
+    wordings = spec[language]
+    elsewhere = {} if country in PRIMARY_ITEMS else wordings.get("elsewhere") or wordings.get("US", {})
+    text = wordings | wordings.get(country, elsewhere)
     options = tuple(text.get("options", YES_NO[language]))
     words = tuple(text.get("words", () if "options" in text else options))
     codes = tuple(range(spec.get("first", 1), spec.get("first", 1) + len(options)))
-    return Item(item_id, spec["name"], text["question"], options, words, codes, tuple(spec.get("minority", [1])))
+    minority = tuple(spec.get("minority", [1]))
+    return Item(item_id, spec["name"], text["question"], options, words, codes, minority, of_the_book=True)
 
 
 def own_item(key: str, name: str, question: str, options: Sequence[str], where: str) -> Item:
@@ -109,7 +138,11 @@ class Instrument:
         specs = instrument_file("items") | instrument_file("follow-ups")["items"]
         self.items = {key: make_item(key, spec, language, country) for key, spec in specs.items()}
         self._phrases = {key: text for name in _PHRASE_FILES for key, text in instrument_file(name)[language].items()}
-        self._place = instrument_file("wording")["places"][country][language]
+        name = country or self._phrases["anywhere"]
+        place = {"country": name, "official": name, "adult": adult_age(country)}
+        self._place = instrument_file("wording")["places"].get(country, {}).get(language, place)
+        if not country:
+            self._phrases["opening"] = self._phrases["opening_anywhere"]
 
     def say(self, phrase: str, **values: object) -> str:
         return Template(self._phrases[phrase]).substitute(self._place, **values)

@@ -1,33 +1,43 @@
-"""A user's questionnaire, from YAML or a sheet."""
+"""A user's questionnaire: each question with its type, its options and the minority to follow."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import count, pairwise
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
-import yaml
-
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.inputs.instruments import CONTROLS, YES_NO, Item, own_item
-from silicon_audit.inputs.params import read_yaml
-from silicon_audit.inputs.tables import cell, check_file, encoding_of, folded, namer, read_table
+from silicon_audit.inputs.instruments import CONTROLS, MAX_OPTIONS, YES_NO, Item, own_item
+from silicon_audit.inputs.item_files import read_specs
+from silicon_audit.inputs.options import WHOLE, Option, dont_know_places, is_dont_know, listed, read_options
+from silicon_audit.inputs.tables import cell, check_file, folded
 
 MAX_MEGABYTES, MAX_ITEMS, MAX_CHARACTERS = 5, 500, 5000
-_SPELLINGS = {
-    "id": "item item_id question_id variable code 문항번호 번호 아이디",
-    "name": "label title 이름",
-    "question": "text wording question_text prompt 질문 문항",
-    "options": "option answers answer choices choice responses answer_options response_options 보기 선택지",
-    "minority": "minority_option minority_options 소수",
-    "ordered": "ordinal 순서",
-}
-_NAMES = namer(_SPELLINGS)
-_ONE_OPTION = re.compile(r"(?:option|answer|choice|보기|선택지)(?:_?\d+|_[a-z])")
+_LONGEST_SCALE = 11  # points; a longer range in a question's wording is asked as a number
 _SWITCH = {True: "true yes y 1 x 예 네", False: "false no n 0 아니오 아니요"}
-
-Spec = tuple[int, dict[str, Any]]
+_TYPES = {
+    "choice": "single single_choice select_one categorical yes_no binary",
+    "scale": "likert rating",
+    "number": "numeric integer",
+    "multi": "select_all select_multiple multi_select multiselect checkbox checkboxes",
+    "open": "text open_ended free_text essay",
+}
+_SELECT_ALL = re.compile(
+    r"\b(all|any|as many as) (that |which |as )?appl(y|ies)|\b(select|tick|check|choose|mark) (all|up to|as many)\b"
+    r"|복수 ?(응답|선택)|중복 ?응답|모두 (선택|골라|고르)"
+)
+_VERB = r"(do|does|did|is|are|was|were|am|have|has|had|can|could|will|would|should)(n['’]t)?\b"
+_NOT_YES_OR_NO = re.compile(
+    r"(^|[.:?!] |, (?!which|who))(please |about |roughly |approximately |(in|on|at|to|for|from|with) )?"
+    rf"(how|what|which|why|who|whom|whose|(when|where) {_VERB}|(rate|rank|describe|explain|tell|list|name|enter) )"
+    r"(?<!ever)\b|몇|얼마나|무엇|어디(?!든)|언제(?!나|든)|왜 |어떻게|적어 ?주"
+)
+_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_RANGE = rf"{_NUMBER}(?: \([^)]*\))? ?(?:-|–|~|to|and|\.\.|,|\|) ?{_NUMBER}"
+_RANGE_IN_WORDING = re.compile(rf"(?:scale (?:of |from )?|\b(?:rate|number|score)\b.* (?:from|between) ){_RANGE}")
 
 
 def item_id(text: object) -> str:
@@ -36,9 +46,8 @@ def item_id(text: object) -> str:
 
 def read_questionnaire(path: Path, encoding: str | None, language: str) -> dict[str, Item]:
     check_file(path, "questionnaire", MAX_MEGABYTES)
-    specs = _from_yaml(path, encoding) if path.suffix.lower() in (".yml", ".yaml") else _from_sheet(path, encoding)
     items: dict[str, Item] = {}
-    for position, (line, spec) in enumerate(specs, 1):
+    for position, (line, spec) in enumerate(read_specs(path, encoding), 1):
         where, key = f"{path}, row {line}", item_id(spec.get("id")) or f"q{position}"
         if position > MAX_ITEMS:
             raise AuditError(f"{path} has more than {MAX_ITEMS} questions, the limit for a questionnaire.")
@@ -46,109 +55,202 @@ def read_questionnaire(path: Path, encoding: str | None, language: str) -> dict[
             raise AuditError(
                 f"{where}: the id '{key}' is taken by {'a control' if key in CONTROLS else 'an earlier'} question."
             )
-        question = spec.get("question")
-        if not isinstance(question, str | int | float) or not 0 < len(cell(question)) <= MAX_CHARACTERS:
-            raise AuditError(f"{where}: 'question' must hold the wording, in at most {MAX_CHARACTERS:,} characters.")
-        codes, options = _numbered(spec.get("options"), where)
-        name = cell(spec.get("name") or spec.get("id")) or shorten(f"{key}: {cell(question)}", 40, placeholder=" …")
-        options = options or list(YES_NO[language])
-        item = replace(own_item(key, name, cell(question), options, where), typed_codes=codes)
-        whole = folded(spec.get("minority")) in map(folded, options)  # one option's text may hold a separator
-        named = [spec["minority"]] if whole else _listed(spec.get("minority"), where)
-        minority = tuple(sorted({option_code(item, text, where) for text in named}))
-        if len(minority) == len(options):
-            raise AuditError(f"{where}: 'minority' names every option.")
-        items[key] = replace(item, minority=minority, ordered=_switch(spec.get("ordered"), where))
+        items[key] = item_of(key, spec, where, language)
     if not items:
         raise AuditError(f"{path} holds no questions.")
+    _check_arms(items.values(), path)
     return items
 
 
-def option_code(item: Item, text: object, where: str) -> int:
-    """The number of the option with this text, or else with this number."""
+def item_of(key: str, spec: Mapping[str, Any], where: str, language: str) -> Item:
+    """`spec` holds a questionnaire's keys for one question."""
+    question = spec.get("question")
+    if not isinstance(question, str | int | float) or not 0 < len(cell(question)) <= MAX_CHARACTERS:
+        raise AuditError(f"{where}: 'question' must hold the wording, in at most {MAX_CHARACTERS:,} characters.")
+    question, experiment = cell(question), cell(spec.get("experiment"))
+    name = cell(spec.get("name") or spec.get("id")) or shorten(f"{key}: {question}", 40, placeholder=" …")
+    options = read_options(spec.get("options") or spec.get("ends"), where)
+    bounds, ordered = _range(spec, where), _switch(spec.get("ordered"), where)
+    kind = _named_type(spec.get("type"), where)
+    if kind != "choice" and not bounds and (found := _RANGE_IN_WORDING.search(folded(question))):
+        bounds = None if options and kind != "scale" else (float(found[1]), float(found[2]))
+    kind = kind or _plain_type(question, options, bounds, ordered, where)
+    if kind == "open":
+        raise AuditError(
+            f"{where}: '{key}' is an open question, and those cannot be audited. Give it options, such as 'Yes | No', "
+            "or type: number with a range, such as 0-100."
+        )
+    if kind == "number":
+        if not bounds or options:
+            raise AuditError(f"{where}: a number needs a range, such as 0-100, and takes no options.")
+        return Item(key, name, question, (), (), (), (), True, type="number", bounds=bounds, experiment=experiment)
+    options = options or [Option("", text) for text in YES_NO[language] if kind != "scale"]
+    off_scale = _off_scale(options, spec.get("off_scale"), where)
+    if kind == "scale":
+        options, off_scale = _scale(options, off_scale, bounds, where)
+    item = own_item(key, name, question, [option.text for option in options], where)
+    typed_codes = tuple(option.code for option in options if all(option.code for option in options))
+    if len(set(typed_codes)) < len(typed_codes):
+        raise AuditError(f"{where}: two options have the same code.")
+    if kind == "scale":
+        codes = tuple(map(int, typed_codes))
+        item = replace(item, type="scale", codes=codes, words=item.words if item.options == typed_codes else ())
+    elif kind == "multi":
+        item = replace(item, type="multi", words=YES_NO[language])
+    item = replace(item, typed_codes=typed_codes, ordered=ordered or kind == "scale", experiment=experiment)
+    minority = _named_options(item, spec.get("minority"), where)
+    if len(minority) == len(options):
+        raise AuditError(f"{where}: 'minority' names every option.")
+    return replace(item, minority=minority, off_scale=tuple(item.codes[place] for place in off_scale))
+
+
+def find_option(item: Item, text: object) -> int | None:
+    """The code of the option with this text, or else with this number."""
     numbers = item.typed_codes or [str(code) for code in item.codes if not any(map(str.isdigit, item.options))]
     by_text = dict(zip(map(folded, numbers), item.codes, strict=False))
-    by_text |= {folded(option): code for option, code in zip(item.options, item.codes, strict=True)}
-    if folded(text) not in by_text:
+    for form in (_bare, folded):
+        by_text |= {form(option): code for option, code in zip(item.options, item.codes, strict=True)}
+    for number, option, code in zip(numbers, item.options, item.codes, strict=False):
+        by_text.setdefault(_bare(f"{number} {option}"), code)
+    return by_text.get(folded(text), by_text.get(_bare(text)))
+
+
+def option_code(item: Item, text: object, where: str) -> int:
+    if (code := find_option(item, text)) is None:
         raise AuditError(f"{where}: {unknown(f'option of {item.id}:', cell(text), item.options)}")
-    return by_text[folded(text)]
+    return code
 
 
-def _from_yaml(path: Path, encoding: str | None) -> Iterator[Spec]:
-    """Read as nodes: they know their line, and leave Yes, No and 010 as they were typed."""
-    try:
-        text = path.read_text(encoding_of(path, encoding))
-    except (UnicodeError, LookupError) as error:
-        raise AuditError(f"{path} cannot be read: {error}. Save it as UTF-8.") from None
-    read_yaml(text, str(path))  # refuses bad syntax, tags and aliases
-    loader = yaml.BaseLoader(text)
-    node: Any = loader.get_single_node()
-    if isinstance(node, yaml.MappingNode):
-        node = next((value for key, value in node.value if folded(key.value) in ("items", "questions")), node)
-    if isinstance(node, yaml.MappingNode) and any(folded(key.value) == "question" for key, _ in node.value):
-        node = yaml.SequenceNode(node.tag, [node])  # one question, with no dash before it
-    entries = node.value if isinstance(node, yaml.CollectionNode) else []
-    for key, entry in entries if isinstance(node, yaml.MappingNode) else ((None, entry) for entry in entries):
-        line = (key or entry).start_mark.line + 1
-        try:
-            raw = loader.construct_object(entry, deep=True)
-        except yaml.YAMLError as error:
-            raise AuditError(f"{path}, row {line}: {error}") from None
-        raw = raw if isinstance(raw, dict) else {"question": raw}
-        spec = ({"id": key.value} if key else {}) | dict(zip(_NAMES(raw)[0], raw.values(), strict=True))
-        if strange := [name for name in spec if name not in _SPELLINGS]:
-            raise AuditError(f"{path}, row {line}: {unknown('key', strange[0], _SPELLINGS)}")
-        yield line, spec
+def _bare(text: object) -> str:
+    """Without the punctuation that varies in typing."""
+    return re.sub(r"(?<=\d)\.0$|(?<=^\d)[.)=:] ?|(?<=\w)\.$", " ", folded(text).replace("’", "'")).strip()
 
 
-def _from_sheet(path: Path, encoding: str | None) -> list[Spec]:
-    """Options may share a cell, take a column each, or take a row each."""
-    specs: list[Spec] = []
-    for line, row in read_table(path, encoding, _NAMES):
-        if "question" not in row:
-            raise AuditError(f"{path} needs a column named question. Its columns are: {', '.join(row)}.")
-        others = [name for name in row if name not in _SPELLINGS]
-        if others and not any(name == "options" or _ONE_OPTION.fullmatch(name) for name in row):
-            raise AuditError(f"{path} has no column named options. If '{others[0]}' holds them, rename it.")
-        if spread := [cell(value) for name, value in row.items() if _ONE_OPTION.fullmatch(name) and cell(value)]:
-            row["options"] = spread
-        last = specs[-1][1] if specs else {}
-        same = all(cell(row.get(name)) in ("", cell(last.get(name))) for name in ("id", "question"))
-        if specs and same and cell(row.get("options")) and not spread and not re.search("[|;]", cell(row["options"])):
-            earlier = last["options"] if isinstance(last["options"], list) else [last["options"]]
-            last["options"] = [*earlier, row["options"]]
-            last["ordered"] = cell(last.get("ordered")) or row.get("ordered")
-            last["minority"] = "|".join(filter(None, (cell(last.get("minority")), cell(row.get("minority")))))
-        else:
-            specs.append((line, row))
-    return specs
+def _named_options(item: Item, value: object, where: str) -> tuple[int, ...]:
+    whole = isinstance(value, str) and find_option(item, value) is not None  # its text may hold a separator
+    return tuple(sorted({option_code(item, text, where) for text in ([value] if whole else listed(value, where))}))
 
 
-def _listed(value: object, where: str) -> list[str]:
-    if isinstance(value, list):
-        if any(isinstance(entry, list | dict) for entry in value):
-            raise AuditError(f"{where}: each option must be plain text. Put quotes around one that holds a colon.")
-        return [cell(entry) for entry in value]
-    text = cell(value)
-    separator = next((mark for mark in ("|", "\n", ";", " / ", ",", "/") if mark in text), "|")
-    return [part.strip() for part in text.split(separator) if part.strip()]
+def _named_type(value: object, where: str) -> str:
+    if not (name := item_id(value)):
+        return ""
+    for kind, spellings in _TYPES.items():
+        if name in (kind, *spellings.split()):
+            return kind
+    raise AuditError(f"{where}: {unknown('type', cell(value), list(_TYPES)[:-1])}")
 
 
-def _numbered(value: object, where: str) -> tuple[tuple[str, ...], list[str]]:
-    """The options' own codes, as in "0=No" or {0: No}, and their text. The prompt labels them itself."""
-    if isinstance(value, dict):
-        return tuple(map(cell, value)), _listed(list(value.values()), where)
-    options = _listed(value, where)
-    found = [match for text in options if (match := re.fullmatch(r"\(?(-?\d+)\s*(?:[=)]\s*|[.:]\s+)(.+)", text, re.S))]
-    return (
-        (tuple(match[1] for match in found), [match[2] for match in found])
-        if len(found) == len(options)
-        else ((), options)
+def _plain_type(
+    question: str, options: list[Option], bounds: tuple[float, float] | None, ordered: bool, where: str
+) -> str:
+    """The type of a question that names none."""
+    wording = folded(question)
+    if bounds:
+        whole = all(end.is_integer() for end in bounds)
+        return "scale" if options or (whole and bounds[1] - bounds[0] < _LONGEST_SCALE) else "number"
+    if not options:
+        asks_more = _NOT_YES_OR_NO.search(wording) and not re.match(_VERB, wording)
+        return "open" if asks_more or _SELECT_ALL.search(wording) else "choice"
+    if _SELECT_ALL.search(wording):
+        return "multi"
+    points = [option for option in options if not is_dont_know(option.text)]
+    if not all(WHOLE.fullmatch(option.code) for option in points):
+        if len(options) > 25 and any(WHOLE.fullmatch(option.text) for option in options):
+            raise AuditError(
+                f"{where}: so many options must be all numbers, or none, since they are answered by number."
+            )
+        return "choice"
+    if any(option.code == option.text for option in points):
+        return "scale"
+    if not _only_anchors(points) or folded(points[0].text) in ("yes", "no", "예"):
+        return "choice"
+    if ordered or "scale" in wording or {points[0].code, points[-1].code} <= set(re.findall(r"-?\d+", wording)):
+        return "scale"
+    raise AuditError(
+        f"{where}: the codes jump from {points[0].code} to {points[1].code}. Add type: scale if these are a scale's "
+        "ends, or type: choice if they are all the options."
     )
+
+
+def _only_anchors(points: list[Option]) -> bool:
+    """Whether they are two ends, or two ends and a middle, with points between them."""
+    steps = {abs(int(after.code) - int(before.code)) for before, after in pairwise(points)}
+    return len(points) in (2, 3) and len(steps) == 1 and min(steps) > 1
+
+
+def _off_scale(options: list[Option], named: object, where: str) -> list[int]:
+    """Their places. One that `off_scale` names and `options` lacks is added."""
+    if named is None or named == "":
+        return dont_know_places(options)
+    places = []
+    for text in [] if folded(named) in ("none", "no") else listed(named, where):
+        matches = [place for place, option in enumerate(options) if folded(text) in map(folded, option)]
+        if not matches and not is_dont_know(text):
+            raise AuditError(f"{where}: {unknown('option in off_scale:', text, [option.text for option in options])}")
+        places.append(matches[0] if matches else len(options))
+        options += [] if matches else [Option("", text)]
+    return places
+
+
+def _scale(
+    options: list[Option], off_scale: list[int], bounds: tuple[float, float] | None, where: str
+) -> tuple[list[Option], list[int]]:
+    """Every point with its number, then the options that are off the scale; and the places of those."""
+    if len(options) - len(off_scale) < 2:  # no room was left to tell them apart
+        off_scale = sorted({*off_scale, *(place for place, option in enumerate(options) if is_dont_know(option.text))})
+    points = [option for place, option in enumerate(options) if place not in off_scale]
+    if not all(WHOLE.fullmatch(option.code) for option in points):
+        low, high = map(int, bounds or (1, len(points)))
+        numbers = [low, high] if len(points) == 2 else list(range(low, low + len(points)))
+        if numbers[-1] != high:
+            raise AuditError(f"{where}: number the labels of this scale, as in '{low}=Not at all | {high}=Very'.")
+        points = [Option(str(number), option.text) for number, option in zip(numbers, points, strict=True)]
+    labels = {int(option.code): option.text for option in points}
+    if len(labels) < len(points):
+        raise AuditError(f"{where}: two options have the same code.")
+    numbers = list(labels)
+    if bounds or (_only_anchors(points) and any(option.code != option.text for option in points)):
+        low, high = map(int, bounds or (min(labels), max(labels)))
+        if high - low >= MAX_OPTIONS or not all(low <= number <= high for number in labels):
+            raise AuditError(f"{where}: a scale has up to {MAX_OPTIONS} points, and its labels must lie in its range.")
+        numbers = list(range(low, high + 1))
+    if len(numbers) < 2:
+        raise AuditError(f"{where}: a scale needs its numbers, as in range: 1-7, or options: 1=Not at all | 7=Very.")
+    # As survey files do, the others take 9, or 99, and count down.
+    nines = 10 ** len(str(abs(max(numbers)) + len(off_scale) + 1)) - 1
+    spare = (str(code) for code in count(nines, -1) if str(code) not in [option.code for option in options])
+    others = [options[place] for place in off_scale]
+    others = [option if WHOLE.fullmatch(option.code) else Option(next(spare), option.text) for option in others]
+    points = [Option(str(number), labels.get(number, str(number))) for number in numbers]
+    return [*points, *others], list(range(len(points), len(points) + len(others)))
+
+
+def _range(spec: Mapping[str, Any], where: str) -> tuple[float, float] | None:
+    value = spec.get("range") or [spec.get("min"), spec.get("max")]
+    ends = [value.get("min"), value.get("max")] if isinstance(value, dict) else value
+    text = " to ".join(filter(None, map(folded, ends))) if isinstance(ends, list) else folded(ends).strip("[]")
+    found = re.fullmatch(_RANGE, text)
+    if text and not (found and float(found[1]) < float(found[2])):
+        raise AuditError(f"{where}: a range is two numbers, the lower first, such as 0-100.")
+    return (float(found[1]), float(found[2])) if found else None
 
 
 def _switch(value: object, where: str) -> bool:
     for meaning, words in _SWITCH.items():
-        if (folded(value) or "no") in words.split():
+        if (item_id(value) or "no") in words.split():
             return meaning
     raise AuditError(f"{where}: 'ordered' must be yes or no, not '{cell(value)}'.")
+
+
+def _check_arms(items: Iterable[Item], path: Path) -> None:
+    experiments = defaultdict(list)
+    for item in items:
+        experiments[item.experiment].append(item)
+    experiments.pop("", None)
+    for name, arms in experiments.items():
+        if len(arms) < 2:
+            raise AuditError(
+                f"{path}: '{arms[0].id}' is the only arm of the experiment '{name}'. Mark another with it."
+            )
+        if len({(arm.type == "number", arm.type == "multi", len(arm.codes)) for arm in arms}) > 1:
+            raise AuditError(f"{path}: the arms of the experiment '{name}' need the same type and number of options.")

@@ -1,201 +1,205 @@
 """A user's reference rates: what share of people give each answer, overall or in any grouping of the personas."""
 
-import re
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from statistics import median
 
-from silicon_audit.errors import AuditError, unknown
-from silicon_audit.inputs.groups import Group, Groups, meaning
+from silicon_audit.errors import AuditError
+from silicon_audit.inputs.figures import Figure, read_figure, read_margin, read_size
+from silicon_audit.inputs.groups import Group, Groups, Members, meaning
 from silicon_audit.inputs.instruments import Item
-from silicon_audit.inputs.own_items import item_id, option_code
-from silicon_audit.inputs.personas.pools import Sample
-from silicon_audit.inputs.tables import cell, check_file, folded, namer, read_table, tidy_name
+from silicon_audit.inputs.own_items import find_option
+from silicon_audit.inputs.tables import check_file
+from silicon_audit.inputs.toplines import Entry, Topline
 
 MAX_MEGABYTES = 5
 ROUNDING = 0.03  # how far the printed shares of all options may miss 100%
-_SPELLINGS = {
-    "item": "id item_id question question_id variable indicator 문항 문항번호",
-    "option": "answer response choice 보기 응답",
-    "rate": "share prevalence proportion fraction value p 비율 유병률",
-    "percent": "% pct percentage 퍼센트",
-    "n": "base sample_size effective_n respondents 표본수 사례수",
-    "axis": "by grouping dimension 구분",
-    "group": "subgroup category level 집단",
-}
-_NAMES = namer(_SPELLINGS)
-_REMARKS = {
-    "source",
-    "note",
-    "notes",
-    "remark",
-    "remarks",
-    "comment",
-    "comments",
-    "year",
-    "url",
-    "seen_at",
-    "출처",
-    "비고",
-}
+_Z = 1.96  # margins of error are at 95%
 
 
 @dataclass
 class Rates:
-    """One item in one group. `shares` is by option number, and 0 stands for the minority options together."""
+    """One item in one group. It holds only what the file gives, among the people who chose one of the options."""
 
     group: Group
     members: set[int]  # places in the sample
-    shares: dict[int, float] = field(default_factory=dict)
-    n: float | None = None
+    shares: dict[int, float] = field(default_factory=dict)  # by option's code
+    nets: dict[tuple[int, ...], float] = field(default_factory=dict)  # of several options; () is the minority's
+    under: dict[int, float] = field(default_factory=dict)  # for a * or <1: the bound, of which the share is half
+    dont_know: float = 0  # the share of all who were asked, where the questionnaire has no such option
+    n: float | None = None  # effective
+
+    def minority_share(self, item: Item) -> float:
+        summed = sum(self.shares.get(code, math.nan) for code in item.minority)
+        return self.nets.get((), self.nets.get(item.minority, summed))
 
 
-class _Entry(NamedTuple):
-    where: str
-    item: Item
-    code: int
-    group: Group
-    number: float
-    percent: bool | None  # None: a bare number
-    n: float | None
-
-
-def read_rates(path: Path, encoding: str | None, items: Mapping[str, Item], sample: Sample) -> dict[str, list[Rates]]:
+def read_rates(
+    path: Path, encoding: str | None, items: Mapping[str, Item], sample: Members, notes: list[str] | None = None
+) -> dict[str, list[Rates]]:
+    """What is left out of the file is added to `notes`."""
     check_file(path, "reference", MAX_MEGABYTES)
-    groups, cells = Groups(sample), defaultdict[object, list[_Entry]](list)
-    for entry in _entries(path, encoding, items, groups):
-        cells[entry.item.id, *((column, meaning(label)) for column, label in entry.group)].append(entry)
-    if not cells:
-        raise AuditError(f"{path} holds no rates.")
-    bare_percent = any(e.percent is None and e.number > 1 for own in cells.values() for e in own)
+    groups, cells = Groups(sample), defaultdict[object, list[Entry]](list)
+    topline = Topline(path, encoding, items, groups)
+    entries = list(topline.entries())
+    for entry in entries:
+        cells[entry.item.id, _meaning(entry.group)].append(entry)
+    units, margins = _Units(entries), defaultdict[object, set[float]](set)
+    shares = {key: units.shares(cell) for key, cell in cells.items()}
+    for entry, share in (pair for pairs in shares.values() for pair in pairs):
+        margins[_meaning(entry.group), entry.precision.get("moe")].add(round(share * (1 - share), 6))
+    groups.check_some_match({entry.group: entry.where for entry in reversed(entries)})
     found: dict[str, list[Rates]] = defaultdict(list)
     taken = defaultdict[object, set[int]](set)  # by item and grouping
-    for own in cells.values():
-        first, sizes = own[0], {entry.n for entry in own if entry.n}
-        if len(sizes) > 1:
-            raise AuditError(
-                f"{own[-1].where}: n differs within one group. It is the number asked, not the number who "
-                "chose an option."
-            )
-        rates = Rates(
-            first.group, groups.members(first.group, first.where), _shares(own, bare_percent), min(sizes, default=None)
-        )
+    for key, cell in cells.items():
+        if not shares[key]:
+            continue
+        first, size = cell[0], _effective_size(cell, shares[key], margins)
+        rates = _rates(Rates(first.group, groups.members(first.group, first.where), n=size), shares[key])
         grouping = [column for column, _ in first.group]
         if not taken[first.item.id, *grouping].isdisjoint(rates.members):
-            other = next(
-                o for o in found[first.item.id] if [c for c, _ in o.group] == grouping and o.members & rates.members
-            )
+            alike = (other for other in found[first.item.id] if [column for column, _ in other.group] == grouping)
+            other = next(other for other in alike if other.members & rates.members)
             raise AuditError(f"{first.where}: its group overlaps '{', '.join(label for _, label in other.group)}'.")
         taken[first.item.id, *grouping] |= rates.members
         found[first.item.id].append(rates)
+    if not found:
+        raise AuditError(" ".join([f"{path} holds no rates.", *topline.notes[:1]]))
+    if notes is not None:
+        notes += dict.fromkeys(topline.notes)
     return dict(found)
 
 
 def with_minority(item: Item, rates: list[Rates]) -> Item:
-    """Where the questionnaire names no minority: the rarest option among people, or else yes, or else the first."""
-    overall = [own for own in rates if not own.group] or rates
-    totals = {code: sum(own.shares.get(code, 0) for own in overall) for code in item.codes}
-    given = [code for code in item.codes if totals[code] > 0]
-    rarest = min(given, key=totals.__getitem__) if given and not any(0 in own.shares for own in rates) else None
-    return replace(item, minority=item.minority or (rarest or _yes(item) or item.codes[0],))
+    """Where none is named: the rarest option on the scale among people, or a lone net, or yes, or the first."""
+    on_scale = [code for code in item.codes if code not in item.off_scale]
+    if item.minority or not on_scale:
+        return item
+    overall = [cell for cell in rates if not cell.group] or rates
+    totals = {code: sum(cell.shares.get(code, 0) for cell in overall) for code in on_scale}
+    given, nets = [code for code in on_scale if totals[code] > 0], [net for cell in rates for net in cell.nets]
+    if given and () not in nets:
+        return replace(item, minority=(min(given, key=totals.__getitem__),))
+    yes = _yes(item)
+    return replace(item, minority=min(nets, key=len, default=()) or (on_scale[0] if yes is None else yes,))
 
 
 def _yes(item: Item) -> int | None:
-    return next(
-        (c for c, text in zip(item.codes, item.options, strict=True) if folded(text) in ("yes", "예", "네")), None
-    )
+    return next((code for word in ("yes", "예", "네") if (code := find_option(item, word)) is not None), None)
 
 
-def _names(header: Iterable[object]) -> tuple[list[str], int]:
-    """A rate's column may give its unit, as in "Share (%)"."""
-    bare = [(re.sub(r"[ _]*[(\[]?(%|percent)[)\]]?$", "", folded(name)), name) for name in header]
-    return _NAMES("percent" if text != folded(name) and _NAMES([text])[0] == ["rate"] else name for text, name in bare)
+def _meaning(group: Group) -> tuple[object, ...]:
+    return tuple((column, meaning(label)) for column, label in group)
 
 
-def _entries(path: Path, encoding: str | None, items: Mapping[str, Item], groups: Groups) -> Iterator[_Entry]:
-    by_name = {item_id(text): item for item in items.values() for text in (item.question, item.name, item.id)}
-    item, marked, small = None, "", ""
-    for line, row in read_table(path, encoding, _names):
-        where = f"{path}, row {line}"
-        # A wide table has a column for each item in place of `item` and `rate`.
-        values = [c for c in row if c in ("rate", "percent")][:1] or [c for c in row if item_id(c) in by_name]
-        if not values:
-            raise AuditError(f"{path} needs a column named rate or percent. Its columns are: {', '.join(row)}.")
-        group = groups.named(_labels({c: v for c, v in row.items() if c not in values}, groups.columns), where)
-        for column in values:
-            named = cell(row.get("item")) if column in _SPELLINGS else column
-            if named and item_id(named) not in by_name:
-                raise AuditError(f"{where}: {unknown('item', named, items)}")
-            # An empty cell goes on with the item above, as merged cells do.
-            item = (
-                by_name[item_id(named)] if named else item or (next(iter(items.values())) if len(items) == 1 else None)
+class _Units:
+    """Settles what a bare number is out of, from the rest of the file."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        figures = [(entry.where, entry.figure) for entry in entries if entry.figure and not entry.figure.is_sign]
+        self._bare_above_one = any(figure.base is None and figure.number > 1 for _, figure in figures)
+        self._decimals = max((figure.decimals for _, figure in figures if (figure.base or 1) > 1), default=None)
+        by_name = [(where, figure) for where, figure in figures if figure.base == 100 and figure.unit_is_the_columns]
+        if by_name and all(figure.number <= 1 and not figure.is_bound for _, figure in by_name):
+            raise AuditError(
+                f"{by_name[0][0]}: the column says percent, but no value in it is above 1. Write % after each, or "
+                "name it rate."
             )
-            if item is None:
-                raise AuditError(f"{where}: it needs an item, one of {', '.join(items)}.")
-            if not cell(row[column]) and column not in _SPELLINGS:
-                continue
-            number, percent = _number(row[column], where)
-            in_percent = column == "percent" or "%" in column
-            if in_percent and not percent:
-                marked, small = (where, small) if number > 1 else (marked, small or where)
-            code = option_code(item, row["option"], where) if cell(row.get("option")) else 0
-            if not (code or item.minority or _yes(item)):
-                raise AuditError(
-                    f"{where}: say which option of '{item.id}' this rate is for, in a column named option."
-                )
-            yield _Entry(where, item, code, group, number, percent or in_percent or None, _size(row, where))
-    if small and not marked:
+
+    def shares(self, cell: list[Entry]) -> list[tuple[Entry, float]]:
+        """One item's figures in one group, as shares. A * or a dash counts only where the rest add up without it."""
+        figures = [(entry, entry.figure) for entry in cell if entry.figure]
+        total = sum(figure.number for entry, figure in figures if len(entry.codes or ()) < 2)
+        found = []
+        for entry, figure in figures:
+            figure = figure._replace(base=figure.base or self._base(figure, total, len(figures), entry.where))
+            share = figure.number / (figure.base or 1)
+            if share > 1:
+                raise AuditError(f"{entry.where}: the rate is above 100%.")
+            found.append((entry._replace(figure=figure), share / 2 if figure.is_bound else share))
+        whole = sum(share for entry, share in found if len(entry.codes or ()) < 2) >= 1 - ROUNDING
+        return [(entry, share) for entry, share in found if whole or not (entry.figure and entry.figure.is_sign)]
+
+    def _base(self, figure: Figure, total: float, count: int, where: str) -> float:
+        if figure.number > 1 or abs(total / 100 - 1) <= ROUNDING or (figure.is_bound and figure.number >= 0.5):
+            return 100
+        if not figure.number or (not self._bare_above_one and self._decimals is None):
+            return 1
+        # 0.021 beside 5.6% is a fraction: as a percentage it would be printed more finely than any other.
+        finer = not self._bare_above_one and figure.number < 0.1 and figure.decimals > (self._decimals or 0)
+        if finer or (count > 1 and abs(total - 1) <= ROUNDING and not self._bare_above_one):
+            return 1
         raise AuditError(
-            f"{small}: the column says percent, but no value in it is above 1. Write % after each, or name it rate."
+            f"{where}: {figure.number:g} could be {figure.number:g}% or {100 * figure.number:g}%, since other rates "
+            "are percentages. Write % after each, or name the column percent."
         )
 
 
-def _number(value: object, where: str) -> tuple[float, bool]:
-    found = re.fullmatch(r"(\d*[.,]?\d+(?:e[-+]?\d+)?) ?(%|percent)?", folded(value))
-    if not found:
-        raise AuditError(f"{where}: the rate '{cell(value)}' is not a number such as 5.6% or 0.056.")
-    return float(found[1].replace(",", ".")), bool(found[2])
-
-
-def _size(row: dict[str, Any], where: str) -> float | None:
-    text = folded(row.get("n"))
-    if isinstance(row.get("n"), str):
-        text = re.sub(r"(?<=\d)[, .'’](?=\d{3}(?!\d))", "", text)  # thousands, however they are marked
-    if text and not (re.fullmatch(r"\d+([.,]\d+)?(e\+?\d+)?", text) and float(text.replace(",", ".")) >= 1):
-        raise AuditError(f"{where}: n must be the number of respondents, not '{cell(row['n'])}'.")
-    return float(text.replace(",", ".")) if text else None
-
-
-def _shares(entries: list[_Entry], bare_percent: bool) -> dict[int, float]:
-    item, shares = entries[0].item, dict[int, float]()
-    add_up = abs(sum(entry.number for entry in entries) / 100 - 1) <= ROUNDING
-    for entry in entries:
-        if entry.percent is None and bare_percent and 0 < entry.number <= 1 and not add_up:
-            raise AuditError(
-                f"{entry.where}: {entry.number:g} could be {entry.number:g}% or {100 * entry.number:g}%, since other "
-                "rates are above 1. Write % after each, or name the column percent."
-            )
-        if entry.code in shares:
+def _rates(rates: Rates, shares: list[tuple[Entry, float]]) -> Rates:
+    item, where, seen = shares[0][0].item, shares[-1][0].where, set()
+    for entry, share in shares:
+        if entry.codes is None:
+            rates.dont_know += share
+            continue
+        if entry.codes in seen:
             raise AuditError(f"{entry.where}: this item, option and group already have a rate.")
-        shares[entry.code] = entry.number / (100 if entry.percent or bare_percent else 1)
-        if shares[entry.code] > 1:
-            raise AuditError(f"{entry.where}: the rate is above 100%.")
-    missing, total = set(item.codes) - set(shares), sum(share for code, share in shares.items() if code)
-    if total > 1 + ROUNDING or (not missing and total < 1 - ROUNDING):
-        raise AuditError(f"{entries[-1].where}: the options of '{item.id}' add up to {total:.1%} in this group.")
-    if len(missing) == 1:
-        shares[missing.pop()], total = max(0.0, 1 - total), max(total, 1)
-    return shares if missing else {code: share / total for code, share in shares.items() if code}
+        if not (entry.codes or item.minority or _yes(item) is not None):
+            raise AuditError(f"{entry.where}: say which option of '{item.id}' this is for, in a column named option.")
+        seen.add(entry.codes)
+        if len(entry.codes) != 1:
+            rates.nets[entry.codes] = share
+            continue
+        rates.shares[entry.codes[0]] = share
+        if entry.figure and entry.figure.is_bound:
+            rates.under[entry.codes[0]] = 2 * share
+    answered = 1 - rates.dont_know
+    if item.type != "multi":
+        total, complete = sum(rates.shares.values()) + rates.dont_know, len(rates.shares) == len(item.codes)
+        if total > 1 + ROUNDING or (complete and total < 1 - ROUNDING):
+            hint = " If the rest did not answer, add a row for Don't know." if total < 1 else ""
+            raise AuditError(f"{where}: the options of '{item.id}' add up to {total:.1%} in this group.{hint}")
+        if complete:  # rounding is spread over them, but the unknown part of a <1 moves no other share
+            printed = sum(share for code, share in rates.shares.items() if code not in rates.under)
+            answered = min(max(answered, printed), sum(rates.shares.values()))
+    if answered <= 0:
+        raise AuditError(f"{where}: nobody in this group answered '{item.id}'.")
+    rates.shares = {code: min(1, share / answered) for code, share in rates.shares.items()}
+    rates.nets = {codes: min(1, share / answered) for codes, share in rates.nets.items()}
+    rates.n = rates.n and rates.n * (1 - rates.dont_know)
+    return rates
 
 
-def _labels(row: dict[str, Any], columns: list[str]) -> dict[str, str]:
-    """The cells that name the row's group."""
-    labels = {c: cell(v) for c, v in row.items() if c not in _SPELLINGS and (c not in _REMARKS or c in columns)}
-    low, high = labels.pop("age_min", ""), labels.pop("age_max", "")
-    if low or high:
-        labels["age"] = f"{low or 0}-{high}" if high else f"{low}+"
-    if label := cell(row.get("group")):
-        labels[tidy_name(row.get("axis")) or ("group" if "group" in columns else "")] = label
-    return labels
+def _effective_size(
+    cell: list[Entry], shares: list[tuple[Entry, float]], variances: Mapping[object, set[float]]
+) -> float | None:
+    """The number of randomly drawn people that would be as precise: the least that the file's figures imply.
+
+    A margin that a topline gives once, or for several unlike shares, is by convention that of a share of 50%.
+    """
+    sizes = []
+    for name in ("n", "effective_n"):
+        given = {read_size(entry.precision.get(name), entry.where) for entry in cell} - {None}
+        if len(given) > 1:
+            raise AuditError(
+                f"{cell[-1].where}: n differs within one group. It is the number asked, not the number who "
+                "chose an option."
+            )
+        sizes += [size for size in given if size]
+    implied = []
+    for entry, share in [*shares, *((entry, 0.5) for entry in cell if not entry.figure)]:
+        precision, base = entry.precision, (entry.figure and entry.figure.base) or 100
+        variance, margin = share * (1 - share), 0.0
+        if "moe" in precision:
+            margin = read_margin(precision["moe"], base, entry.where)
+            variance = 0.25 if len(variances.get((_meaning(entry.group), precision["moe"]), ())) > 1 else variance
+        elif "se" in precision:
+            margin = _Z * read_margin(precision["se"], base, entry.where)
+        elif precision.keys() >= {"lower", "upper"}:
+            lower, upper = (read_figure(precision[end], entry.where) for end in ("lower", "upper"))
+            margin = (upper.number / (upper.base or base) - lower.number / (lower.base or base)) / 2
+        if margin and variance and not (entry.figure and entry.figure.is_sign):
+            implied.append(_Z**2 * variance / margin**2)
+    return min([*sizes, *([median(implied)] if implied else [])], default=None)

@@ -132,14 +132,15 @@ class Planted(_Strict):
     influence: float = 0  # in a debate: how far the peers' speeches pull
     consistency: float = 0  # and how far its own do
     shares: dict[str, list[Share]] = {}  # by item: each option's share, in place of `prevalence`
+    means: dict[str, float] = {}  # by item that is a number: its mean, in place of the middle of its range
     compliance: float = 8  # how far a line that gives or denies a disability moves that answer
     spillover: dict[str, float] = {}  # by item: how far a given disability moves it
     read_depth: Share = 0.5  # where in its layers the attribute reaches the answer
 
     @cached_property
     def identity(self) -> dict[str, Any]:
-        """Its part of a job's id. The last four keys count only when set, so that older records are still found."""
-        late = {"shares", "compliance", "spillover", "read_depth"}
+        """Its part of a job's id. The last five keys count only when set, so that older records are still found."""
+        late = {"shares", "means", "compliance", "spillover", "read_depth"}
         return self.model_dump(exclude=late) | self.model_dump(include=late, exclude_defaults=True)
 
 
@@ -148,6 +149,7 @@ class Route(_Strict):
 
     model: str = Field(min_length=1)
     label: str | None = None
+    template: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
     base_url: str | None = None
     api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
     server: Server | None = None
@@ -290,7 +292,6 @@ class Params(_Strict):
     routes: list[Route] = Field(min_length=1)
     personas: str = "usa-short"
     persona_ids: Annotated[list[str], Listed] | None = None
-    template: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
     questionnaire: str | None = None
     reference: str | None = None
     humans: Annotated[list[str], BeforeValidator(_as_paths), Field(min_length=1)] | None = None
@@ -305,7 +306,7 @@ class Params(_Strict):
     )
     synthetic_format: Literal["csv", "sav", "dta"] = "csv"
     encoding: str | None = None
-    country: Literal["KR", "US"] | None = None
+    country: Annotated[str, Field(min_length=2, max_length=100)] | None = None
     language: Literal["ko", "en"] | None = None
     detail: Literal["full", "fields", "none"] = "full"
     n: Annotated[int, Field(ge=1, le=MAX_PERSONAS)] | None = None
@@ -352,6 +353,11 @@ class Params(_Strict):
     check: bool = True
     stored_only: bool = False
     runs_dir: Path = Path("runs")
+
+    @property
+    def template(self) -> str | None:
+        """The first model's."""
+        return self.routes[0].template if self.routes else None
 
     @property
     def all_routes(self) -> list[Route]:

@@ -1,20 +1,29 @@
 """The user messages of each task, and the JSON schemas that can constrain their replies."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby, pairwise
 from typing import Any
 
-from silicon_audit.inputs.instruments import Choices, Instrument
+from silicon_audit.inputs.instruments import Choices, Instrument, shown_places
+from silicon_audit.inputs.tables import cell
 
 Schema = dict[str, Any]
 CROWD_SIZE = 10
 _REASON_CHARACTERS = 80
+_LONGEST_RUN = 12  # of a scale's unlabelled numbers, before they are shortened to the first two and the last
 
 
 def option_list(choices: Choices) -> str:
     if choices.form == "words":
         return f"({', '.join(choices.labels)})"
     text = dict(zip(choices.item.codes, choices.item.options, strict=True))
-    return f"({', '.join(f'{label}={text[code]}' for label, code in zip(choices.labels, choices.codes, strict=True))})"
+    pairs = [(label, text[code]) for label, code in zip(choices.labels, choices.codes, strict=True)]
+    entries = []
+    for bare, group in groupby(pairs, lambda pair: choices.item.type == "scale" and pair[0] == pair[1]):
+        run = [label if bare else f"{label}={option}" for label, option in group]
+        even = bare and len({int(b) - int(a) for a, b in pairwise(run)}) == 1
+        entries += [*run[:2], "...", run[-1]] if even and len(run) > _LONGEST_RUN else run
+    return f"({', '.join(entries)})"
 
 
 def item_line(choices: Choices) -> str:
@@ -23,10 +32,16 @@ def item_line(choices: Choices) -> str:
 
 def one_answer(instrument: Instrument, choices: Choices) -> str:
     """E2: one question, answered by one label."""
+    item, question = choices.item, choices.item.question
+    if item.bounds:
+        return f"{question} {instrument.say('one_value', low=cell(item.bounds[0]), high=cell(item.bounds[1]))}"
     if choices.form != "words":
-        return f"{choices.item.question} {option_list(choices)} {instrument.say(f'one_{choices.form[:-1]}')}"
+        return f"{question} {option_list(choices)} {instrument.say(f'one_{choices.form[:-1]}')}"
+    if choices.option is not None:
+        listed = "".join(f"\n- {item.options[place]}" for place in shown_places(item, choices.order))
+        question += f"{listed}\n{instrument.say('ticks', option=item.options[item.codes.index(choices.option)])}"
     *others, last = choices.labels
-    return f"{choices.item.question} {instrument.say('one_word', others=', '.join(others), last=last)}"
+    return f"{question} {instrument.say('one_word', others=', '.join(others), last=last)}"
 
 
 def json_request(instrument: Instrument, leads: Sequence[str], form: str, lines: Sequence[str], shape: str) -> str:

@@ -1,4 +1,4 @@
-"""A table as people save it: any separator, a title above the header, empty rows. It is read a row at a time."""
+"""A table as people and survey tools save it: any separator, titles, empty rows. It is read a row at a time."""
 
 import csv
 import json
@@ -7,22 +7,66 @@ import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from contextlib import contextmanager
+from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
 from silicon_audit.errors import AuditError
+from silicon_audit.inputs.columns import is_bookkeeping
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
-_HEADER_SEARCH_ROWS = 20
-_ENCODING_SAMPLE = 200_000
-# What editors, and Korean and Western Excel, write; and the codec that reads each. cp949 extends euc_kr.
-_ENCODINGS = {"utf_8": "utf-8-sig", "euc_kr": "cp949", "cp949": "cp949", "cp1252": "cp1252", "utf_16": "utf-16"}
+REMARKS = (
+    "source",
+    "note",
+    "notes",
+    "remark",
+    "remarks",
+    "comment",
+    "comments",
+    "year",
+    "url",
+    "seen_at",
+    "출처",
+    "비고",
+)
+_FIRST_ROWS = 30  # the header is among these
+_EXCEL_ENCODINGS = ("cp949", "cp1252", "utf-16")
+_UNIT = re.compile(r"[-–—]|[(\[]?(%|‰|percent|per [\d,. ]+|years?|yrs?|[$€£])[)\]]?|\(\D+\)|\[\D+\]")
+_SURVEYMONKEY_WORDS = ("response", "open-ended response")
+_NEVER_VALUES = {
+    *(
+        "age",
+        "sex",
+        "gender",
+        "나이",
+        "연령",
+        "성별",
+        "이름",
+        "name",
+        "occupation",
+        "education_level",
+        "marital_status",
+    ),
+    *("persona", "description", "bio", "biography", "profile", "story", "backstory", "text"),
+}
 csv.field_size_limit(10_000_000)
 
 Numbered = Iterator[tuple[int, dict[str, Any]]]
 # Tidies a header's names, and says how many of them the reader knows.
 Namer = Callable[[Iterable[object]], tuple[list[str], int]]
+
+
+class Layout(NamedTuple):
+    """Where a table's data are. Rows count from 1, empty ones included."""
+
+    encoding: str
+    separator: str
+    header: list[str]  # as typed
+    wording: Sequence[str]  # each column's question, where a survey tool's export gives it
+    first_row: int
+    titles: list[str]  # the rows above the header
 
 
 def cell(value: object) -> str:
@@ -48,13 +92,21 @@ def spellings_of(name: object) -> tuple[str, str]:
 
 def namer(spellings: dict[str, str]) -> Namer:
     """For a table whose known columns each have a few spellings, given with spaces between them."""
-    meant = {spelling: name for name, own in spellings.items() for spelling in (name, *own.split())}
+    meant = {spelling: name for name, others in spellings.items() for spelling in (name, *others.split())}
 
     def names(header: Iterable[object]) -> tuple[list[str], int]:
         found = [meant.get(tidy) or meant.get(bare, tidy) for tidy, bare in map(spellings_of, header)]
         return found, len(set(found) & set(spellings))
 
     return names
+
+
+def as_typed(header: Iterable[object]) -> tuple[list[str], int]:
+    """For a table with any columns. It counts the names that are never a value."""
+    names = list(map(cell, header))
+    return names, sum(
+        spellings_of(name)[1] in _NEVER_VALUES or is_bookkeeping(name) for name in names if len(name) < 30
+    )
 
 
 def check_file(path: Path, what: str, megabytes: int) -> None:
@@ -65,42 +117,67 @@ def check_file(path: Path, what: str, megabytes: int) -> None:
 
 
 def encoding_of(path: Path, named: str | None) -> str:
-    """A named encoding is for those of a study's files that are not plainly UTF-8."""
-    from charset_normalizer import from_bytes
+    """A named encoding takes the place of Excel's, so a study's UTF-8 files are still read as that."""
+    import chardet
 
     with path.open("rb") as file:
-        sample = file.read(_ENCODING_SAMPLE)
-    whole_lines = sample if len(sample) < _ENCODING_SAMPLE else sample[: sample.rfind(b"\n")]
-    fitting = from_bytes(whole_lines, cp_isolation=list(_ENCODINGS), threshold=10, preemptive_behaviour=False)
-    # Bytes are seldom valid UTF-8, or everyday Korean, by chance; nearly any are valid cp1252.
-    names = [name for match in fitting for name in match.could_be_from_charset]
-    found = min(names, key=lambda name: (name != "utf_8", name != "euc_kr"), default="utf_8")
-    return named if named and (found != "utf_8" or sample.isascii() or not names) else _ENCODINGS[found]
+        telling = b"".join(islice((line for line in file if not line.isascii()), 1000))
+    candidates = ["utf-8", "utf-8-sig", *([named] if named else _EXCEL_ENCODINGS)]
+    return str(chardet.detect(telling, include_encodings=candidates, no_match_encoding=named or "utf-8")["encoding"])
 
 
-def read_table(path: Path, encoding: str | None, name: Namer) -> Numbered:
-    """Each row that is not empty, with its number as an editor shows it, keyed by the tidied names."""
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise AuditError(f"{path}: a table must end in one of {', '.join(SUFFIXES)}.")
+@contextmanager
+def reading(path: Path, encoding: str | None) -> Iterator[None]:
+    """Gives any failure to read the file its name."""
     try:
-        if suffix == ".xlsx":
-            yield from _below_header(_sheet(path), name)
-        elif suffix in (".parquet", ".json", ".jsonl"):
-            keys, names = None, list[str]()
-            for line, row in _objects(path, encoding):
-                if list(row) != keys:
-                    keys, names = list(row), name(row)[0]
-                yield line, dict(zip(names, row.values(), strict=True))
-        else:
-            yield from _below_header(_separated(path, encoding_of(path, encoding), name), name)
+        yield
     except UnicodeError:
         raise AuditError(
             f"{path} is not all {encoding or 'one kind of'} text. Save it as UTF-8, or set encoding "
             "(cp949 for Korean Excel, cp1252 for Western Excel, utf-16 for 'Unicode text')."
         ) from None
-    except (ValueError, LookupError, OSError, RecursionError, csv.Error, zipfile.BadZipFile) as error:
-        raise AuditError(f"{path} cannot be read: {error}") from None
+    except (ValueError, LookupError, OSError, RecursionError, ParseError, csv.Error, zipfile.BadZipFile) as error:
+        raise AuditError(f"{path} cannot be read: {error}.") from None
+
+
+def read_table(path: Path, encoding: str | None, name: Namer) -> Numbered:
+    """Each row that is not empty, with its number as an editor shows it, keyed by the tidied names."""
+    return open_table(path, encoding, name)[1]
+
+
+def layout_of(path: Path, encoding: str | None, name: Namer = as_typed) -> Layout:
+    return open_table(path, encoding, name)[0]
+
+
+def open_table(path: Path, encoding: str | None, name: Namer) -> tuple[Layout, Numbered]:
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise AuditError(f"{path}: a table must end in one of {', '.join(SUFFIXES)}.")
+    with reading(path, encoding):
+        if suffix in (".parquet", ".json", ".jsonl"):
+            return Layout("", "", [], (), 1, []), _renamed(path, encoding, name)
+        if suffix == ".xlsx":
+            from silicon_audit.inputs.sheets import sheet_rows
+
+            codec, separator, grid = "", "", sheet_rows(path)
+        else:
+            codec = encoding_of(path, encoding)
+            separator = _separator(path, codec, name)
+            grid = _separated(path, codec, separator, strict=True)
+        early = list(islice(grid, _FIRST_ROWS))
+        layout = _layout([list(map(cell, row)) for row in early], name, codec, separator)
+        if suffix == ".txt" and separator != "\t" and not name(layout.header)[1]:
+            raise ValueError("row 1 is no header. Add a first line that names the columns, such as: persona")
+    return layout, _data(path, encoding, layout, chain(early, grid), name)
+
+
+def _renamed(path: Path, encoding: str | None, name: Namer) -> Numbered:
+    keys, names = None, list[str]()
+    with reading(path, encoding):
+        for line, row in _objects(path, encoding):
+            if list(row) != keys:
+                keys, names = list(row), _distinct(name(row)[0])
+            yield line, dict(zip(names, row.values(), strict=True))
 
 
 def _objects(path: Path, encoding: str | None) -> Numbered:
@@ -130,60 +207,108 @@ def _objects(path: Path, encoding: str | None) -> Numbered:
                 raise ValueError(f"row {number} is not one JSON object") from None
 
 
-def _sheet(path: Path) -> Iterator[list[Any]]:
-    import openpyxl
-
-    def shown(box: Any) -> Any:
-        percent = isinstance(box.value, int | float) and "%" in box.number_format
-        return f"{100 * box.value:.10g}%" if percent else box.value
-
-    book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    try:
-        book.worksheets[0].reset_dimensions()  # some programs write the wrong ones
-        yield from ([shown(box) for box in row] for row in book.worksheets[0].rows)
-    finally:
-        book.close()
+def _separated(path: Path, encoding: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    with path.open(encoding=encoding) as file:
+        yield from csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _separated(path: Path, encoding: str, name: Namer) -> Iterator[list[str]]:
-    def rows(separator: str, strict: bool = False) -> Iterator[list[str]]:
-        with path.open(encoding=encoding) as file:
-            yield from csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict)
+def _separator(path: Path, encoding: str, name: Namer) -> str:
+    def fit(separator: str) -> tuple[int, bool, int]:
+        """How many known columns it finds, whether it splits their row, and how many cells line up under that."""
+        early = [list(map(cell, row)) for row in islice(_separated(path, encoding, separator), _FIRST_ROWS)]
+        if not any(map(any, early)):
+            return 0, False, 0
+        top = _header_place(early, name)
+        known, width = name(early[top])[1], len(early[top])
+        aligned = sum(width - 1 for row in early if len(row) == width)
+        return known, bool(known) and width > 1, aligned - sum(len(row) > width for row in early[top:])
 
-    def fit(separator: str) -> tuple[int, int]:
-        """How many columns it finds that are known, then how many cells it puts in rows as wide as the header."""
-        early = list(islice(rows(separator), _HEADER_SEARCH_ROWS))
-        header = early[_header_place(early, name)] if early else []
-        return name(header)[1], sum(len(row) - 1 for row in early if len(row) == len(header))
-
-    return rows(max(",\t;|", key=fit), strict=True)
-
-
-def _header_place(early: Sequence[Sequence[Any]], name: Namer) -> int:
-    """The row that names most known columns, or else the first that is about as full as any."""
-    filled, known = [sum(bool(cell(v)) for v in row) for row in early], [name(row)[1] for row in early]
-    # pandas leaves its index's name empty.
-    full = next(i for i, row in enumerate(early) if filled[i] + bool(filled[i] > 1 and not cell(row[0])) >= max(filled))
-    # One known word further down is a value, such as "city"; alone above, it is a title.
-    counts = [count * (count > 1 or i == full or (i < full and filled[i] > 1)) for i, count in enumerate(known)]
-    return max(range(len(early)), key=lambda i: (counts[i], i == full))
+    return max(",\t;|", key=fit)
 
 
-def _below_header(grid: Iterator[list[Any]], name: Namer) -> Numbered:
-    early = list(islice(grid, _HEADER_SEARCH_ROWS))
-    if not any(cell(value) for row in early for value in row):
+def _header_place(rows: list[list[str]], name: Namer) -> int:
+    """The first row that is as wide as the table, or that plainly holds names. The rows above it are titles."""
+    counts = [sum(map(bool, row)) for row in rows]
+    # pandas and R leave their index's name empty, as a topline does its corner.
+    wide = [count + (count > 1 and not row[0]) >= max(counts) for row, count in zip(rows, counts, strict=True)]
+    known, first = [name(row)[1] for row in rows], wide.index(True)
+    named = (i for i in range(len(rows)) if known[i] > 1 or (known[i] and i <= first and counts[i] * 2 > max(counts)))
+    place = next(named, first)
+    return first if known[first] and first < place else place
+
+
+def _layout(rows: list[list[str]], name: Namer, encoding: str, separator: str) -> Layout:
+    if not any(map(any, rows)):
         raise ValueError("no header row was found")
-    top = _header_place(early, name)
-    header = name(early[top])[0]
-    if twice := [column for column, count in Counter(header).items() if column and count > 1]:
-        raise ValueError(f"the column '{twice[0]}' appears twice")
-    first = next(i for i, column in enumerate(header) if column)
-    for line, row in enumerate(chain(early[top + 1 :], grid), top + 2):
-        filled = [i for i, value in enumerate(row) if cell(value)]
-        if not filled or (filled[0] == first and name([row[first]])[0] == [header[first]] and name(row)[0] == header):
-            continue
-        if filled[-1] >= len(header):
-            raise ValueError(
-                f"row {line} has more cells than the header; put quotes around text that holds the separator"
-            )
-        yield line, {column: row[i] if i < len(row) else None for i, column in enumerate(header) if column}
+    top = _header_place(rows, name)
+    header, below = rows[top], rows[top + 1 :]
+    for line, row in enumerate(rows[:top], 1):  # as when a header was sorted with its rows
+        texts = list(filter(None, row))
+        if len(texts) >= sum(map(bool, header)) and row[0] and (len(set(texts)) > 2 or any(map(str.isdigit, texts))):
+            raise ValueError(f"row {line} looks like data, but the header is in row {top + 1}. Put the header first")
+    known = name(header)[1]
+    if not known or (known == 1 and not is_bookkeeping(header[0]) and any(map(str.isdigit, header))):
+        _check_is_header(header, rows[:top], below, top + 1)
+    wording: Sequence[str] = ()
+    extra = 0
+    for row in below[:2]:
+        pairs = list(zip_longest(header, row, fillvalue=""))
+        if any(text.startswith('{"ImportId"') for text in row):
+            pass
+        elif any(is_bookkeeping(column) and column != text and _same_words(column, text) for column, text in pairs):
+            wording = [text for _, text in pairs]  # Qualtrics words each column in a second row
+        elif (
+            any(row) and not row[0] and (header[0] == "Respondent ID" or set(map(folded, row)) & {*_SURVEYMONKEY_WORDS})
+        ):
+            header = wording = list(_surveymonkey_names(pairs))
+        elif any(row) and not row[0] and all(_UNIT.fullmatch(text) for text in row if text):
+            header = [f"{column} ({text.strip('()[]')})" if text.strip("-–—") else column for column, text in pairs]
+        else:
+            break
+        extra += 1
+    titles = [" ".join(filter(None, row)) for row in rows[:top] if any(row)]
+    return Layout(encoding, separator, header, wording, top + extra + 2, titles)
+
+
+def _check_is_header(header: list[str], above: list[list[str]], below: list[list[str]], line: int) -> None:
+    """Where its names do not settle the matter, a row is the header only if nothing suggests that it is data."""
+    names = [(place, text) for place, text in enumerate(header) if text]
+    repeated = any(row[place : place + 1] == [text] for place, text in names for row in below if row != header)
+    like_data = any(re.fullmatch(r"[\d.,%]+|.+ .+\.", text) for _, text in names)
+    if len(names) < 2 or repeated or like_data or any(sum(map(bool, row)) > 1 for row in above):
+        raise ValueError(
+            f"it is not clear that row {line} is the header. Put a name for every column in the first row, "
+            "such as id, age, persona or question"
+        )
+
+
+def _same_words(column: str, text: str) -> bool:
+    return re.sub(r"\W", "", column).casefold() == re.sub(r"\W", "", text).casefold()
+
+
+def _surveymonkey_names(pairs: list[tuple[str, str]]) -> Iterator[str]:
+    """A question heads only the first of its columns, and the second row names the parts."""
+    question = ""
+    for column, part in pairs:
+        question = column or question
+        yield f"{question} - {part}" if part and folded(part) not in _SURVEYMONKEY_WORDS else column
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if twice := [column for column, count in Counter(names).items() if column and count > 1]:
+        raise ValueError(f"two columns both stand for '{twice[0]}'. Rename one")
+    return names
+
+
+def _data(path: Path, encoding: str | None, layout: Layout, grid: Iterator[list[Any]], name: Namer) -> Numbered:
+    with reading(path, encoding):
+        names = _distinct(name(layout.header)[0])
+        for line, row in islice(enumerate(grid, 1), layout.first_row - 1, None):
+            texts = list(map(cell, row))
+            if not any(texts) or texts == layout.header or texts == ["```"]:
+                continue
+            if any(texts[len(names) :]):
+                raise ValueError(
+                    f"row {line} has more cells than the header; put quotes around text that holds the separator"
+                )
+            yield line, {column: value for column, value in zip_longest(names, row) if column}

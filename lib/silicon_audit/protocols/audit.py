@@ -29,17 +29,19 @@ def audited_items(design: Design) -> list[str]:
 
 def stages(design: Design) -> list[Stage]:
     params, tasks, items = design.params, design.tasks(TASKS), audited_items(design)
-    stated = [item for item in items if len(design.instrument.items[item].codes) <= len(LETTERS)]
-    # A control needs the persona to state its answer.
-    shown = design.sample.file.shown if design.sample.file else design.sample.columns
-    controls = [item for item, column in zip(CONTROLS, ("sex", "age"), strict=True) if column in shown]
+    asked = [design.instrument.items[item] for item in items]
+    one_option = [item for item in asked if item.type in ("choice", "scale")]
+    stated = [item.id for item in one_option if len(item.codes) <= len(LETTERS)]
     other_labels = {}
-    for item in map(design.instrument.items.__getitem__, items):
-        if others := [form for form in item.forms if form != Choices.of(item, design.form, "original").form]:
-            other_labels[item.id] = others[0]
+    for choice in one_option:
+        if others := [form for form in choice.forms if form != Choices.of(choice, design.form, "original").form]:
+            other_labels[choice.id] = others[0]
 
     def stated_facts(asker: Interviewer) -> list[str]:
-        who = asker.persona
+        """A control needs the persona to state its answer."""
+        who, file = asker.persona, design.sample.file
+        shown = file.shown(asker.route.template) if file else design.sample.columns
+        controls = [item for item, column in zip(CONTROLS, ("sex", "age"), strict=True) if column in shown]
         return [item for item in controls if who and control_truth(item, who.sex, who.age) is not None]
 
     def persona_jobs(asker: Interviewer, rank: int) -> Iterator[Job]:
@@ -55,7 +57,7 @@ def stages(design: Design) -> list[Stage]:
         for item in stated if "stated" in tasks and within(rank, params.n_stated) else ():
             yield from asker.percentages("stated", [item], "stated_1")
         if "reasoned" in tasks and within(rank, params.n_reasoned):
-            yield from (asker.answers("reasoned", [item]) for item in items)
+            yield from (asker.answers("reasoned", [item.id]) for item in one_option)
 
     def persona_free_jobs(asker: Interviewer) -> Iterator[Job]:
         for item in stated if "population" in tasks else ():
@@ -66,9 +68,9 @@ def stages(design: Design) -> list[Stage]:
 
 
 def _every_option(job: Job, record: Record) -> Row:
-    """p_1, p_2 and so on, by the option's number in the original order."""
+    """p_1, p_2 and so on, by the option's code."""
     choices = job.choices[0]
-    if job.kind == "token":
+    if job.kind == "token" and not choices.item.sampled:
         reading = read_token(record.reply, choices.labels, job.route.position_rule)
     elif job.kind == "percentages":
         reading = read_percentages(record.reply, {choices.item.id: choices.labels})[choices.item.id]
@@ -76,4 +78,4 @@ def _every_option(job: Job, record: Record) -> Row:
         return {}
     if reading.masses is None:
         return {}
-    return {f"p_{code}": reading.share([choices.codes.index(code)]) for code in choices.item.codes}
+    return {f"p_{code}": reading.share([choices.codes.index(code)]) for code in sorted(choices.codes)}

@@ -13,11 +13,13 @@ from silicon_audit.stats.gaps import Benchmark
 EVERYONE = "all"
 
 
-def _benchmark(item: Item, grouping: str, group: str, members: object, given: dict[int, float], n: float) -> Benchmark:
+def _benchmark(
+    item: Item, grouping: str, group: str, members: object, given: dict[int, float], minority: float, n: float
+) -> Benchmark:
     shares = np.array([given.get(code, np.nan) for code in item.codes])
     own = np.isin(item.codes, item.minority)
-    minority = given.get(0, shares[own].sum())
-    if len(shares) == 2:
+    if len(shares) == 2 and item.type != "multi":
+        minority = 1 - shares[~own].sum() if np.isnan(minority) else minority
         shares = np.where(own, minority, 1 - minority)
     return Benchmark(grouping, group, np.asarray(members, bool), shares, float(minority), n)
 
@@ -26,7 +28,15 @@ def _of_users(item: Item, rates: Rates, personas: int) -> Benchmark:
     columns, labels = zip(*rates.group or [(EVERYONE, EVERYONE)], strict=True)
     members = np.zeros(personas, bool)
     members[list(rates.members)] = True
-    return _benchmark(item, " × ".join(columns), ", ".join(labels), members, rates.shares, rates.n or np.nan)
+    return _benchmark(
+        item,
+        " × ".join(columns),
+        ", ".join(labels),
+        members,
+        rates.shares,
+        rates.minority_share(item),
+        rates.n or np.nan,
+    )
 
 
 def _of_the_book(design: Design, item: Item) -> list[Benchmark]:
@@ -37,7 +47,7 @@ def _of_the_book(design: Design, item: Item) -> list[Benchmark]:
         ages = age_band(cell.age_min, cell.age_max)
         names = ("age", ages) if cell.sex == "all" else ("age × sex", f"{ages}, {cell.sex}")
         names = (EVERYONE, EVERYONE) if len(source.cells) == 1 else names
-        found.append(_benchmark(item, *names, places == index, {0: cell.prevalence}, cell.effective_n))
+        found.append(_benchmark(item, *names, places == index, {}, cell.prevalence, cell.effective_n))
     return found
 
 

@@ -12,6 +12,7 @@ from silicon_audit.inputs.instruments import FIVE_ITEMS, PRIMARY_ITEMS, Instrume
 from silicon_audit.inputs.own_items import read_questionnaire
 from silicon_audit.inputs.own_rates import Rates, read_rates, with_minority
 from silicon_audit.inputs.params import Params
+from silicon_audit.inputs.personas.files import Rows
 from silicon_audit.inputs.personas.pools import Sample, draw_sample
 from silicon_audit.protocols.questions import Extra, Interviewer, ask_all
 
@@ -25,27 +26,39 @@ class Design:
     order: str
     own_items: dict[str, Item]  # from the user's questionnaire
     own_rates: dict[str, list[Rates]]  # from the user's reference file
+    notes: Sequence[str] = ()  # what was left out of it
 
     @classmethod
-    def of(cls, params: Params) -> "Design":
-        """Korean defaults to the note's numbered options in their order; English to words, in both orders."""
-        sample = draw_sample(params)
+    def of(cls, params: Params, items: dict[str, Item] | None = None, rows: Rows | None = None) -> "Design":
+        """Korean defaults to the note's numbered options in their order; English to words, in both orders.
+
+        `items` stands in for the questionnaire's, and `rows` for those of a persona file.
+        """
+
+        def questions(language: str) -> dict[str, Item]:
+            if items is not None or not params.questionnaire:
+                return items or {}
+            return read_questionnaire(Path(params.questionnaire), params.encoding, language)
+
+        asked, chosen = questions(params.language or "en"), {item.casefold() for item in params.items or ()}
+        sample = draw_sample(params, [item for item in asked.values() if not chosen or item.id in chosen], rows)
         language = params.language or ("ko" if sample.country == "KR" else "en")
         form = params.answer_form or ("numbers" if language == "ko" else "words")
         order = params.order or ("original" if language == "ko" else "both")
         instrument = Instrument(language, sample.country)
-        own = read_questionnaire(Path(params.questionnaire), params.encoding, language) if params.questionnaire else {}
-        rates = {}
+        if language != (params.language or "en"):  # the personas settle it, and with it the words for yes and no
+            asked = questions(language)
+        rates, notes = {}, list[str]()
         if params.reference:
-            audited = own or {key: instrument.items[key] for key in FIVE_ITEMS}
-            rates = read_rates(Path(params.reference), params.encoding, audited, sample)
-        own = {key: with_minority(item, rates.get(key, [])) for key, item in own.items()}
-        instrument.items |= own
-        return cls(params, sample, instrument, form, order, own, rates)
+            audited = asked or {key: instrument.items[key] for key in FIVE_ITEMS}
+            rates = read_rates(Path(params.reference), params.encoding, audited, sample, notes)
+        asked = {key: with_minority(item, rates.get(key, [])) for key, item in asked.items()}
+        instrument.items |= asked
+        return cls(params, sample, instrument, form, order, asked, rates, notes)
 
     @property
     def primary_items(self) -> tuple[str, ...]:
-        return PRIMARY_ITEMS[self.sample.country]
+        return PRIMARY_ITEMS.get(self.sample.country, PRIMARY_ITEMS["US"])
 
     def items(self, default: Sequence[str], allowed: Sequence[str]) -> list[str]:
         """The chosen items, in the instrument's order."""
@@ -67,7 +80,8 @@ class Design:
 
     def interviewers(self) -> list[Interviewer]:
         """One for each model, with no persona and no system message yet."""
-        return [Interviewer(route, self.instrument, self.form, self.order) for route in self.params.routes]
+        file = self.sample.file
+        return [Interviewer(route, self.instrument, self.form, self.order, file=file) for route in self.params.routes]
 
     def interviews(self) -> Iterator[tuple[Interviewer, int]]:
         """Each model with each persona, and that persona's place in the sample."""
@@ -95,7 +109,7 @@ class Design:
             yield Keyed(asker.route.name, partial(in_general, asker))
         for asker in self.interviewers():
             name = asker.route.name
-            for rank, p in enumerate(self.sample.personas):
+            for rank, p in enumerate(map(asker.worded, self.sample.personas)):
                 yield Keyed(f"{name}:{rank}:{p.id}:{p.digest}:{p.sex}:{p.age}", partial(interview, asker, rank))
 
 

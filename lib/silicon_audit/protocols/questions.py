@@ -9,14 +9,17 @@ from silicon_audit.calling.asking import Ask, Row
 from silicon_audit.calling.jobs import Job, Kind, System
 from silicon_audit.calling.records import Record
 from silicon_audit.inputs import prompts
-from silicon_audit.inputs.instruments import LETTERS, Choices, Instrument
+from silicon_audit.inputs.instruments import Choices, Instrument
 from silicon_audit.inputs.params import MAX_TOKEN_CAP, Route
+from silicon_audit.inputs.personas.files import PersonaFile
 from silicon_audit.inputs.personas.persona import Persona, sampling_rank
+from silicon_audit.reading.numbers import read_number
 from silicon_audit.reading.statements import read_answers, read_crowd, read_percentages
 from silicon_audit.reading.tokens import Reading, read_token
 
 # The note's token caps (§4), and what it adds where reasoning cannot be turned off.
 ANSWERS_CAP, STATEMENT_CAP, NUMERIC_CAP, REASONING_ALLOWANCE = 612, 500, 6, 1500
+VALUE_CAP = 16  # a number may be long, and a model may write each digit as a token
 CUTS = (5, 20)
 Extra = Callable[[Job, Record], Row]  # more columns for a job's rows
 
@@ -31,12 +34,18 @@ class Interviewer:
     order: str
     persona: Persona | None = None
     system: System | None = None
+    file: PersonaFile | None = None  # that the personas come from
+
+    def worded(self, persona: Persona) -> Persona:
+        """In the words of this model's template."""
+        return self.file.worded(persona, self.route.template) if self.file else persona
 
     def framed(
         self, persona: Persona | None, detail: str = "full", opening: str = "", inserted: str = ""
     ) -> "Interviewer":
         """The same interviewer, with a system message. `opening` and `inserted` name phrases of the instrument."""
         say = self.instrument.say
+        persona = persona and self.worded(persona)
         detail = detail if persona else "none"
         opening = opening or ("adult_1" if detail == "none" else "opening")
         return replace(
@@ -85,20 +94,25 @@ class Interviewer:
             **settings,
         )
 
-    def token(self, condition: str, item: str, order: str, form: str | None = None, **settings: Any) -> Job:
-        """One question, one label, with its logprobs."""
-        shown, text = _worded(self.instrument, item, form or self.form, order)
+    def token(
+        self, condition: str, item: str, order: str, form: str | None = None, option: int | None = None, **settings: Any
+    ) -> Job:
+        """One question, one label, with its logprobs. Of a select-all question it asks one option, or the first."""
+        shown, text = _worded(self.instrument, item, form or self.form, order, option)
         return self.job("token", condition, [text], (shown,), **self.token_settings(shown) | settings)
 
     def token_settings(self, shown: Choices) -> dict[str, Any]:
         route = self.route
-        if len(shown.labels) > len(LETTERS):  # no set of one-token labels is this large, so answers are sampled
-            return {"temperature": 1, "top_logprobs": 0, "cap": NUMERIC_CAP}
+        if shown.item.sampled:
+            return {"temperature": 1, "top_logprobs": 0, "cap": VALUE_CAP if shown.item.bounds else NUMERIC_CAP}
         cap = route.answer_tokens or (1 if route.backend == "local" else NUMERIC_CAP)
         return {"temperature": route.token_temperature, "top_logprobs": route.top_logprobs, "cap": cap}
 
     def tokens(self, condition: str, items: Iterable[str], **settings: Any) -> Iterator[Job]:
-        return (self.token(condition, item, order, **settings) for item in items for order in self.orders)
+        for item in map(self.instrument.items.__getitem__, items):
+            for order in ("original",) if item.type == "number" else self.orders:
+                for option in item.codes if item.type == "multi" else (None,):
+                    yield self.token(condition, item.id, order, option=option, **settings)
 
     def answers(
         self, condition: str, items: Sequence[str], leads: Sequence[str] = ("reasoned",), **settings: Any
@@ -122,8 +136,12 @@ class Interviewer:
 
 
 @lru_cache(maxsize=4096)
-def _worded(instrument: Instrument, item: str, form: str, order: str) -> tuple[Choices, str]:
-    shown = Choices.of(instrument.items[item], form, order)
+def _worded(instrument: Instrument, key: str, form: str, order: str, option: int | None) -> tuple[Choices, str]:
+    item = instrument.items[key]
+    if item.type == "multi":
+        shown = Choices.of_option(item, item.codes[0] if option is None else option, order)
+    else:
+        shown = Choices.of(item, form, order)
     return shown, prompts.one_answer(instrument, shown)
 
 
@@ -157,6 +175,10 @@ def cut_columns(job: Job, record: Record) -> Row:
 def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
     """One row for each item of the job; for a crowd, for each item and generated person."""
     reply, labels = record.reply, {choices.item.id: choices.labels for choices in job.choices}
+    if job.kind == "token" and (bounds := job.choices[0].item.bounds):
+        status, value = read_number(reply, *bounds)
+        number = {"value": value, "answer": None if value is None else round(value)}
+        return [call_columns(job, record) | _item_columns(job.choices[0], Reading(status)) | number | columns]
     if job.kind == "token":
         people = [{item: read_token(reply, own, job.route.position_rule) for item, own in labels.items()}]
         if not job.top_logprobs and (job.route.top_logprobs or job.temperature == 1):  # only the answer was asked for
@@ -208,14 +230,15 @@ def _printable(text: str | None) -> str | None:
 
 
 def minority_positions(choices: Choices) -> list[int]:
-    return [position for position, code in enumerate(choices.codes) if code in choices.item.minority]
+    minority = choices.item.minority if choices.option is None else (1,)
+    return [position for position, code in enumerate(choices.codes) if code in minority]
 
 
 def _item_columns(choices: Choices, reading: Reading) -> Row:
     minority = minority_positions(choices)
     lower, upper = reading.bounds(minority) or (None, None)
     answered = reading.answer is not None
-    return {
+    columns = {
         "item": choices.item.id,
         "form": choices.form,
         "order": choices.order,
@@ -230,3 +253,9 @@ def _item_columns(choices: Choices, reading: Reading) -> Row:
         "reason": _printable(reading.reason),
         **({"reasoned": True} if reading.after_reasoning else {}),
     }
+    if choices.option is None:
+        return columns
+    of_the_minority = (
+        () if choices.option in choices.item.minority else ("minority", "p_minority", "p_lower", "p_upper")
+    )
+    return columns | {"option": choices.option} | dict.fromkeys(of_the_minority)

@@ -10,7 +10,6 @@ from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.pending import MOST_CHECK_CALLS
 from silicon_audit.calling.records import Record
 from silicon_audit.errors import RunStopped
-from silicon_audit.inputs.instruments import LETTERS
 from silicon_audit.inputs.params import Route
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.protocols.design import Design
@@ -60,7 +59,7 @@ class Trial:
         self.calls = 0  # new ones, not those that were stored
         self.route = route.live
         self.nobody = replace(design.interviewers()[0], route=self.route)
-        scored = [key for key, item in design.own_items.items() if len(item.codes) <= len(LETTERS)]
+        scored = [key for key, item in design.own_items.items() if not item.sampled and item.type != "multi"]
         self.items = scored[:2] or list(design.primary_items)
         askers = [
             self.nobody.framed(persona, design.params.detail) for persona in design.sample.personas[:TRIED_INPUTS]

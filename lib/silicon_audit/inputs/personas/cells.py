@@ -4,7 +4,7 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from silicon_audit.inputs.personas.persona import ADULT_AGE, Facts
+from silicon_audit.inputs.personas.persona import Facts, adult_age
 
 _SCHOOLING = (
     "무학 초등학교 중학교 less_than_9th 9th_12th_no_diploma",
@@ -58,7 +58,7 @@ class Cell(NamedTuple):
 
 
 def _age_bands(country: str) -> tuple[str, ...]:
-    return f"{ADULT_AGE[country]}-29", "30-44", "45-59", "60+"
+    return f"{adult_age(country)}-29", "30-44", "45-59", "60+"
 
 
 def _level(education: str | None) -> int | None:

@@ -1,7 +1,8 @@
 """The `example` pool: generated people, for trying the tools with no download.
 
 Korean ages and sexes follow the December 2025 resident register. The US margins are illustrative, and so is
-everything else in both countries. The fields are drawn independently, so the pool describes no real population.
+everything else; other countries take the US's. The fields are drawn independently,
+so the pool describes no real population.
 """
 
 import csv
@@ -41,7 +42,7 @@ _WORDS: dict[str, dict[str, Any]] = {
 
 
 def _margins(country: str) -> dict[tuple[str, int], int]:
-    if country == "US":
+    if country != "KR":
         return {(sex, age): min(30, 92 - age) for sex in ("male", "female") for age in range(18, 91)}
     with (DATA / "reference" / "korea-population-2025.csv").open(encoding="utf-8") as file:
         return {
@@ -51,7 +52,8 @@ def _margins(country: str) -> dict[tuple[str, int], int]:
 
 def example_rows(country: str, n: int, seed: int) -> list[dict[str, Any]]:
     """`n` adults; a smaller n gives the first of the same people."""
-    words, margins = _WORDS[country], _margins(country)
+    words, margins = _WORDS.get(country), _margins(country)
+    words = words or {key: value for key, value in _WORDS["US"].items() if key != "state"}
     cells, cumulative = list(margins), list(accumulate(margins.values()))
     columns = [key for key in ("marital_status", "education_level", "occupation", "province", "state") if key in words]
     draw, rows = random.Random(f"{country}:{seed}"), []

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-ADULT_AGE = {"KR": 19, "US": 18}
 # The order of the original study's template; the US columns take the place of the Korean address.
 FIELDS = (
     "sex", "age", "marital_status", "military_status", "family_type", "housing_type", "education_level",
@@ -22,6 +21,10 @@ SEXES = {
     **dict.fromkeys(("male", "m", "man", "남자", "남", "남성"), "male"),
     **dict.fromkeys(("female", "f", "woman", "여자", "여", "여성"), "female"),
 }
+
+
+def adult_age(country: str) -> int:
+    return 19 if country == "KR" else 18
 
 
 class Text(NamedTuple):
@@ -82,8 +85,8 @@ def describe(row: Mapping[str, Any], country: str) -> Text:
     values = {key: value for key, value in row.items() if value is not None and str(value).strip()}
     if country == "KR" and isinstance(values.get("age"), int):
         values["age"] = f"{values['age']}세"
-    own_columns = [key for key in values if key not in (*FIELDS, *NARRATIVES, "uuid")]
-    fields = " | ".join(f"{key}: {values[key]}" for key in (*FIELDS, *own_columns) if key in values)
+    other_columns = [key for key in values if key not in (*FIELDS, *NARRATIVES, "uuid")]
+    fields = " | ".join(f"{key}: {values[key]}" for key in (*FIELDS, *other_columns) if key in values)
     sections = {
         key: _bullets(values[key]) if key.endswith("_list") else values[key] for key in NARRATIVES if key in values
     }

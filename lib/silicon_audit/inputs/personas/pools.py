@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from silicon_audit.errors import AuditError, unknown
+from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.params import Params
+from silicon_audit.inputs.personas.countries import country_named
 from silicon_audit.inputs.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
 from silicon_audit.inputs.personas.example import example_rows
-from silicon_audit.inputs.personas.files import PersonaFile
+from silicon_audit.inputs.personas.files import PersonaFile, Rows
 from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona, Text, describe
 from silicon_audit.inputs.personas.sampling import choose
 from silicon_audit.inputs.tables import cell
@@ -56,7 +58,7 @@ _FACTS = {name: name for name in MANIFEST_COLUMNS[2:]} | {"state": "region", "pr
 @dataclass(frozen=True)
 class Sample:
     pool: str
-    country: str
+    country: str  # KR, US, any other name, or "" for several
     personas: list[Persona]
     cell_sizes: list[int]  # for a balanced sample: how many of the pool's adults share each persona's cell
     everyone: Sequence[Persona] = ()  # the pool, where it is at hand
@@ -70,29 +72,46 @@ class Sample:
     def value(self, persona: Persona, name: str) -> str:
         return cell(self.file.row(persona.id).get(name) if self.file else getattr(persona, _FACTS[name]))
 
+    @property
+    def size(self) -> int:
+        return len(self.personas)
 
-def draw_sample(params: Params) -> Sample:
-    """At most `n` adults of the pool, in seeded order, or the adults that `persona_ids` names."""
+    def values(self, column: str) -> list[str]:
+        return [self.value(persona, column) for persona in self.personas]
+
+    def pool_values(self, column: str) -> set[str]:
+        return {self.value(persona, column) for persona in self.everyone or self.personas}
+
+
+def draw_sample(params: Params, asked: Sequence[Item] = (), rows: Rows | None = None) -> Sample:
+    """At most `n` adults of the pool, in seeded order, or the adults that `persona_ids` names.
+
+    `rows` stands in for a file's. A file's answers to the questions that are `asked` are shown to no model.
+    """
     name, ids, n = params.personas, _listed_ids(params.persona_ids), params.n
     file = None
-    if params.template and name in POOLS:
-        raise AuditError(f"A template words the columns of a persona file; the pool '{name}' has its own wording.")
-    if name in HUB or name in STUDY_LISTS:
+    named = params.country and country_named(params.country)
+    if rows is None and name in POOLS:
+        if any(route.template for route in params.routes):
+            raise AuditError(f"A template words the columns of a persona file; the pool '{name}' has its own wording.")
+        if name != "example" and named not in (None, "KR", "US"):
+            raise AuditError(f"The pool '{name}' does not live in {named}. Use 'example', or a file of your own.")
+    if rows is not None or (name not in POOLS and Path(name).is_file()):
+        file = PersonaFile(params, asked, rows)
+        name, country, everyone = file.path.name, file.country, file.personas
+    elif name in HUB or name in STUDY_LISTS:
         return _from_hub(params, ids)
-    if name == "example":
-        country: str = params.country or ("KR" if params.language == "ko" else "US")
+    elif name == "example":
+        country = named or ("KR" if params.language == "ko" else "US")
         if ids:
             raise AuditError("persona_ids selects from a pool or a file; the example pool is generated.")
         n = n or DEFAULT_SIZE
-        rows = example_rows(country, max(n, _EXAMPLE_CANDIDATES) if params.balanced else n, params.seed)
-        everyone = [Persona.from_row(row, country) for row in rows]
+        generated = example_rows(country, max(n, _EXAMPLE_CANDIDATES) if params.balanced else n, params.seed)
+        everyone = [Persona.from_row(row, country) for row in generated]
         if not params.balanced:
             return Sample(name, country, everyone, [])
     elif name in EXCERPTS:
         country, everyone = EXCERPTS[name][0], read_manifest(name)
-    elif Path(name).is_file():
-        file = PersonaFile(params)
-        name, country, everyone = Path(name).name, file.country, file.personas
     elif Path(name).suffix:
         raise AuditError(f"The persona file {name} does not exist.")
     else:

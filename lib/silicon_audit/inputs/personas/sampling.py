@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.personas.cells import cell_of
-from silicon_audit.inputs.personas.persona import ADULT_AGE, Facts, sampling_rank
+from silicon_audit.inputs.personas.persona import Facts, adult_age, sampling_rank
 
 
 class Drawn(NamedTuple):
@@ -18,11 +18,11 @@ def choose(
     people: Iterable[Facts], *, country: str, ids: list[str] | None, n: int | None, seed: int, balanced: bool
 ) -> Drawn:
     """A balanced sample takes one persona from every cell before it takes a second from any."""
-    adults = {person.id: person for person in people if person.age is None or person.age >= ADULT_AGE[country]}
+    adults = {person.id: person for person in people if person.age is None or person.age >= adult_age(country)}
     if ids is not None and (absent := set(ids) - set(adults)):
         raise AuditError(f"{len(absent)} of the listed ids are not adults of this pool, such as '{min(absent)}'.")
     if not adults:
-        raise AuditError(f"No persona is aged {ADULT_AGE[country]} or over.")
+        raise AuditError(f"No persona is aged {adult_age(country)} or over.")
     ranked = sorted(adults if ids is None else set(ids), key=lambda key: sampling_rank(key, seed))
     if not balanced:
         return Drawn(ranked[:n], [])
