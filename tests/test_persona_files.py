@@ -7,7 +7,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import assume, given
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from conftest import as_options
@@ -192,6 +192,7 @@ def test_plan_shows_what_was_read_and_its_prompt_is_the_one_sent(server, capsys)
 WORDS = ("city", "state", "nurse, retired", 'says "hi"', "a; b", "x|y", "two\nlines", "Renée", "0", "Total", "name")
 
 
+@settings(phases=[Phase.generate])  # shrinking takes half a minute
 @given(
     jobs=st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(WORDS)), min_size=1, max_size=4),
     order=st.permutations(range(4)),

@@ -142,7 +142,7 @@ class PersonaFile:
             first = next(iter(row.values()), "")
             if len(row) > 2 and first and self._id != next(iter(row)) and sum(map(bool, row.values())) == 1:
                 raise AuditError(f"{where} has only one cell filled; if it is a note and not a persona, delete it.")
-            if len(row) > 1 and folded(first) in ("total", "합계"):
+            if first.casefold() in ("total", "합계") and not any(map(str.isalpha, "".join(list(row.values())[1:]))):
                 self.left_out["a row of totals"] += 1
                 continue
             key = row.pop(self._id, "") if self._id else f"row-{position}"
