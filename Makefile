@@ -50,6 +50,7 @@ bench: .venv/ready-bench $(PEERS:%=.venv/peers/%) $(LLAMAS:%=.venv/peers/llama-%
 	$(BENCH)/rendering.py
 	$(BENCH)/calibration.py
 	$(BENCH)/release_audit.py
+	$(BENCH)/twins.py
 	$(BENCH)/local_scoring.py
 	$(BENCH)/local_scoring.py --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16 -n 2
 	$(BENCH)/local_generation.py

@@ -47,7 +47,12 @@ def _parser() -> argparse.ArgumentParser:
             "-o", dest="output", type=Path, default=default, metavar=metavar, help=says or f"default: {default}"
         )
 
-    output(add("audit", _audit, "audit your own model, and write a report with its data", "none"), "DIR", "out")
+    for audit in (
+        add("demo", _demo, "audit public twins against their people; needs no model, key or file", "none"),
+        add("audit", _audit, "compare a model, or answers from any tool, with people, and write a report", "none"),
+    ):
+        output(audit, "DIR", "out")
+        audit.add_argument("--no-report", dest="report", action="store_false", help="write only the tables")
     add("check", _check, "try whether a route can measure at all, in a few dozen calls", "optional")
     add("plan", _plan, "show the calls, tokens and cost still to come, and the n you need; makes no call", "optional")
     output(add("chapter", _chapter, "make the missing calls, then render one chapter to HTML and PDF"), "DIR", "out")
@@ -82,7 +87,10 @@ def _study(arguments: argparse.Namespace) -> "Study":
         return read_yaml(text, f"The value of {key}") if text.startswith(("[", "{")) and key not in _WORDING else text
 
     pairs = {key: value(key, text) for key, text in arguments.pairs}
-    return Study(arguments.name, *map(read_file, arguments.files), pairs)
+    study = Study(arguments.name, *map(read_file, arguments.files), pairs)
+    if not study.params.routes and arguments.command not in (_audit, _demo, _plan):
+        raise AuditError("With answers no model is asked, so only audit and plan apply.")
+    return study
 
 
 def _tell(message: str) -> None:
@@ -119,30 +127,45 @@ def _run(arguments: argparse.Namespace) -> None:
     _collect(_study(arguments))
 
 
-def _collect_for_a_report(arguments: argparse.Namespace) -> tuple["Study", list[str]]:
-    from silicon_audit.publishing.render import find_quarto
+def _chapter(arguments: argparse.Namespace) -> None:
+    from silicon_audit.publishing.render import find_quarto, render_chapter
 
     study, quarto = _study(arguments), find_quarto()
     arguments.output.mkdir(parents=True, exist_ok=True)
     _collect(study)
-    return study, quarto
-
-
-def _chapter(arguments: argparse.Namespace) -> None:
-    from silicon_audit.publishing.render import render_chapter
-
-    print(*render_chapter(*_collect_for_a_report(arguments), arguments.output), sep="\n")
+    print(*render_chapter(study, quarto, arguments.output), sep="\n")
 
 
 def _audit(arguments: argparse.Namespace) -> None:
-    study, _ = _collect_for_a_report(arguments)
-    from silicon_audit.auditing.result import Audit
+    from silicon_audit.auditing.result import Audit, table_paths
+    from silicon_audit.publishing.render import find_quarto, render_chapter
 
-    study.readings = study.table("stored")  # so that no failed job is paid for twice
+    study, folder = _study(arguments), arguments.output
+    table_paths(study, folder)  # which refuses to overwrite an input
+    folder.mkdir(parents=True, exist_ok=True)
+    for line in study.sources.notes():
+        _tell(line)
+    if study.params.routes:
+        _collect(study)
+        study.readings = study.table("stored")  # so that no failed job is paid for twice
     audit = Audit(study)
-    for row in audit.verdicts.itertuples():
-        print(f"{row.model}, {row.item}: {row.verdict}. {row.reason}")
-    print(*audit.save(arguments.output), sep="\n")
+    print(*audit.summary(), sep="\n", flush=True)
+    print(f"\nTables: {len(audit.save_tables(folder))} files in {folder}", flush=True)
+    if not arguments.report:
+        return
+    try:
+        quarto = find_quarto()
+    except AuditError as error:
+        _tell(f"No page or PDF was made. {error}")
+        return
+    print("Report:", *render_chapter(study, quarto, folder))
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    from silicon_audit.paths import ROOT
+
+    arguments.files = [ROOT / "params" / "twin-2k.yml", *arguments.files]
+    _audit(arguments)
 
 
 def _check(arguments: argparse.Namespace) -> int:
@@ -159,6 +182,9 @@ def _plan(arguments: argparse.Namespace) -> None:
 
     study = _study(arguments)
     print(study.what_was_read, end="\n\n")
+    if not study.params.routes:
+        print("No model is asked, so there is no call and no cost.")
+        return
     for row in study.plan().itertuples():
         priced = row.most_cost is not None and row.most_cost == row.most_cost
         cost = (

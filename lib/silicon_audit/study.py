@@ -37,6 +37,8 @@ from silicon_audit.protocols.design import Design
 if TYPE_CHECKING:
     import pandas as pd
 
+    from silicon_audit.auditing.sources import Sources
+
 
 class Protocol(NamedTuple):
     stages: Callable[[Design], list[Stage]]
@@ -95,25 +97,46 @@ class Study:
     def __init__(self, chapter: str, *layers: Mapping[str, Any], **values: Any) -> None:
         self.chapter = chapter
         self.values = parameters.merge(chapter_defaults(chapter), *layers, values)
-        self.values |= {key: self._as_file(key) for key in TABLE_KEYS if hasattr(self.values.get(key), "to_json")}
+        self.values |= {key: self._as_files(key, self.values[key]) for key in TABLE_KEYS if key in self.values}
         self.values = {key: str(value) if isinstance(value, Path) else value for key, value in self.values.items()}
-        self.params = parameters.validate(self.values)
-        if chapter != AUDIT and (self.params.questionnaire or self.params.reference):
+        self.values |= _implied(self.values, given={key for layer in (*layers, values) for key in layer})
+        self.params = params = parameters.validate(self.values)
+        has_respondents = params.humans or params.answers or params.groups
+        if chapter != AUDIT and (params.questionnaire or params.reference or has_respondents):
             raise AuditError(f"{chapter} has its own questions and references. Give yours to `silicon-audit audit`.")
-        self.design = Design.of(self.params)
-        self.stages = PROTOCOLS[chapter].stages(self.design)
+        reads_respondents = chapter == AUDIT and (has_respondents or params.weight)
+        self.design: Design = self.sources.design if reads_respondents else Design.of(params)
+        self.stages = PROTOCOLS[chapter].stages(self.design) if params.routes else []
+
+    @cached_property
+    def sources(self) -> "Sources":
+        """An audit's people, answers and weights."""
+        from silicon_audit.auditing.sources import Sources
+
+        return Sources(self.params, vars(self).get("design"))
 
     @cached_property
     def _folder(self) -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory()
 
-    def _as_file(self, key: str) -> str:
+    def _as_files(self, key: str, value: Any) -> Any:
         """A DataFrame goes by way of a file, which a notebook in another process can read too."""
-        table, path = self.values[key], Path(self._folder.name, f"{key}-table.jsonl")
+        if isinstance(value, Mapping):
+            return dict(zip(value, self._as_files(key, list(value.values())), strict=True))
+        if isinstance(value, list | tuple):
+            return [self._as_files(f"{key}-{number}", part) for number, part in enumerate(value, 1)]
+        return self._as_file(key, value) if hasattr(value, "to_json") else value
+
+    def _as_file(self, key: str, table: "pd.DataFrame") -> str:
+        path = Path(self._folder.name, f"{key}-table.jsonl")
         if table.columns.has_duplicates:
             raise AuditError(f"The DataFrame for {key} has two columns of one name.")
         named = [name for name in table.index.names if name is not None and name not in table.columns]
         table = (table.reset_index(named) if named else table).dropna(how="all")
+        if key.startswith(("humans", "answers")):
+            from silicon_audit.inputs.frames import save_frame
+
+            return save_frame(table, path.with_name(f"{key}.parquet"))
         for column in table.select_dtypes(["category", "interval"]):  # such as pd.cut's bands
             table[column] = table[column].astype(object).map(str, na_action="ignore")
         table.to_json(path, orient="records", lines=True, date_format="iso", double_precision=15)
@@ -139,6 +162,8 @@ class Study:
 
     def run(self, mode: Mode | None = None, keep: bool = True) -> list[Block]:
         """Make the missing calls, unless the mode forbids it. `runner` then holds the counts."""
+        if not self.params.routes:
+            return []
         preflight = partial(route_check.preflight, self.design, self.chapter == AUDIT)
         self.runner = Runner(self.params, mode or current_mode(), self.fingerprint, preflight, self.scope)
         return self.runner.run(self.stages, keep)
@@ -181,7 +206,13 @@ class Study:
     @cached_property
     def what_was_read(self) -> overview.Overview:
         """The personas, one prompt, the questions and the reference rates, as they were understood."""
-        return overview.overview(self.design, audit.audited_items(self.design) if self.chapter == AUDIT else [])
+        found = overview.overview(self.design, audit.audited_items(self.design) if self.chapter == AUDIT else [])
+        notes = (
+            self.sources.notes()
+            if self.chapter == AUDIT and (self.params.humans or self.params.answers or self.params.weight)
+            else []
+        )
+        return found._replace(personas=[*notes, *(found.personas if self.params.routes else ())])
 
     def plan(self) -> "pd.DataFrame":
         """For each model, the calls still missing, with estimates of their tokens and cost. It makes no call."""
@@ -203,6 +234,15 @@ class Study:
         self.runner = Runner(self.params.model_copy(update={"routes": live, "judge": None}), "call")
         self.runner.run([lambda _: [partial(check, route) for route in live]])
         return [results[route.name] for route in live]
+
+
+def _implied(values: Mapping[str, Any], given: set[str]) -> dict[str, Any]:
+    """With `answers` no model is asked, and with `humans` they are its personas, unless the user names one."""
+    if values.get("answers") and not ("model" in given and values["model"]):
+        return {"model": None}
+    if values.get("humans") and "personas" not in given:
+        return {"personas": parameters.as_paths(values["humans"])[0]}
+    return {}
 
 
 def current_mode() -> Mode:

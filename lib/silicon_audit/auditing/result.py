@@ -1,6 +1,7 @@
 """A user's own audit from Python: tidy tables, figures and the report."""
 
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,113 +9,135 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from silicon_audit.protocols.audit import audited_items
-from silicon_audit.protocols.benchmarks import benchmarks
-from silicon_audit.publishing.export import write_table
-from silicon_audit.stats import gaps
-from silicon_audit.stats.audit import Controls, ItemAudit
+from silicon_audit.auditing import estimates, synthetic
+from silicon_audit.auditing.comparison import Comparison
+from silicon_audit.auditing.model_answers import ModelAnswers
+from silicon_audit.auditing.sample import SyntheticSample
+from silicon_audit.errors import AuditError
+from silicon_audit.inputs import twin2k
+from silicon_audit.inputs.respondent_files import LEFT_OUT_COLUMNS
+from silicon_audit.publishing.export import write_labelled, write_table
 from silicon_audit.stats.intervals import Estimate, bounded_mean
-from silicon_audit.stats.units import select, valid
+from silicon_audit.stats.units import valid
 from silicon_audit.study import AUDIT, Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-TABLES = ("verdicts", "gaps", "options", "observations", "biases", "spreads", "costs", "readings")
+COMPARED = (
+    "verdicts",
+    "scorecard",
+    "measures",
+    "options",
+    "gaps",
+    "tests",
+    "contrasts",
+    "spreads",
+    "biases",
+    "experiments",
+)
+TABLES = (*COMPARED, "estimates", "synthetic", "left_out", "observations", "costs", "readings")
+_OBSERVATION_COLUMNS = ["model", "item", "task", "n", "share", "share_lower", "share_upper"]
 
 
-def _columns(**estimates: Estimate) -> dict[str, float]:
-    ends = ("", "_lower", "_upper")
-    return {name + end: value for name, own in estimates.items() for end, value in zip(ends, own, strict=False)}
+def _compared(name: str) -> Any:
+    return property(lambda audit: getattr(audit.comparison, name))
+
+
+def table_paths(study: Study, folder: str | Path) -> list[Path]:
+    """Where the tables go. None may be an input: a vendor's file may well be called synthetic.csv."""
+    params = study.params
+    paths = [Path(folder, f"{name}.csv") for name in TABLES]
+    paths += [Path(folder, f"synthetic.{params.synthetic_format}")] * (params.synthetic_format != "csv")
+    inputs = [
+        *(params.humans or ()),
+        *(params.answers or {}).values(),
+        params.personas,
+        params.reference,
+        params.questionnaire,
+    ]
+    if taken := {Path(name).resolve() for name in inputs if name} & {path.resolve() for path in paths}:
+        raise AuditError(f"{taken.pop()} is an input of this audit, and would be overwritten. Save to another folder.")
+    return paths
 
 
 class Audit:
     """Each table is a DataFrame. Shares are fractions, and an estimate's 95% interval is in `_lower` and `_upper`."""
 
+    verdicts, scorecard, measures, options, gaps, tests, contrasts, spreads, biases, experiments = map(
+        _compared, COMPARED
+    )
+
     def __init__(self, study: Study) -> None:
-        self.study, self.readings = study, study.readings
-        design, seed = study.design, study.params.seed
-        ids, items = [p.id for p in design.sample.personas], [design.instrument.items[i] for i in audited_items(design)]
-        people = {item.id: benchmarks(design, item) for item in items}
-        self.controls: dict[str, Controls] = {}
-        self.items: list[tuple[str, ItemAudit]] = []
-        for route in study.params.routes:
-            rows = select(self.readings, model=route.name)
-            controls = self.controls[route.name] = Controls.of(
-                select(rows, task="controls"), not route.top_logprobs, seed
+        self.study, self.readings, self.inputs = study, study.readings, study.sources
+        inputs, params = self.inputs, study.params
+        ids = [persona.id for persona in study.design.sample.personas]
+        self._models = [ModelAnswers(route, self.readings, ids) for route in params.routes]
+        rows = inputs.personas.rows if inputs.personas else None
+        samples = [model.sample(inputs.items, rows, params.seed) for model in self._models if rows]
+        samples += [SyntheticSample(name, given.generated, given.probabilities) for name, given in inputs.given.items()]
+        if inputs.people:
+            people, groups = inputs.people.respondents, [grouping.name for grouping in inputs.people.groupings]
+            self.comparison = Comparison(inputs.items, samples, people, groups, params.tolerance, params.seed)
+        else:
+            rates = [*([inputs.rates(None)] * len(self._models) if rows else ()), *map(inputs.rates, inputs.given)]
+            self.comparison = Comparison(inputs.items, samples, rates, (), params.tolerance, params.seed)
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        people = self.inputs.people.respondents if self.inputs.people else None
+        return estimates.estimates(self.inputs.items, self.comparison.samples, people)
+
+    def estimates_summary(self) -> list[str]:
+        return estimates.in_words(self.estimates)
+
+    @cached_property
+    def synthetic(self) -> pd.DataFrame:
+        return synthetic.data_set(self.inputs, self.comparison.samples).table
+
+    @cached_property
+    def left_out(self) -> pd.DataFrame:
+        """The values of `humans` and `answers` that were not counted as answers, and why."""
+        found = self.inputs.files.left_out() if self.inputs.files else []
+        return pd.DataFrame([(table, key, *left) for table, key, left in found], columns=LEFT_OUT_COLUMNS)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.inputs.notes()
+
+    @property
+    def sources(self) -> list[tuple[str, str]]:
+        """The evidence label and provenance of each synthetic sample, then of the people."""
+        from silicon_audit.report import common
+
+        params = self.study.params
+        found = common.sources(self.study) if params.routes else []
+        for name, given in self.inputs.given.items():
+            found.append(
+                ("Re-analysed", f"{name}: {len(given.placed.rows.weights):,} personas, from a file of answers.")
             )
-            by_item = dict(iter(rows.groupby("item")))
-            for item in items:
-                sampled = not route.top_logprobs or item.sampled
-                own = ItemAudit(item, by_item.get(item.id, rows[:0]), ids, people[item.id], controls, sampled, seed)
-                self.items.append((route.name, own))
-
-    def _each(self) -> Iterator[tuple[dict[str, Any], ItemAudit]]:
-        return (({"model": model, "item": own.item.id}, own) for model, own in self.items)
-
-    @cached_property
-    def verdicts(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            keys
-            | own.findings[0]._asdict()
-            | {"also": "; ".join(finding.verdict for finding in own.findings[1:]), "n": int(own.valid.sum())}
-            | _columns(share=own.share, spr=own.gaps[0].spr if own.gaps else Estimate())
-            | {"people": own.benchmarks[0].minority if own.benchmarks else np.nan}
-            for keys, own in self._each()
-        )
-
-    @cached_property
-    def gaps(self) -> pd.DataFrame:
-        with np.errstate(divide="ignore"):
-            return pd.DataFrame(
-                keys
-                | {"grouping": gap.people.grouping, "group": gap.people.group, "n": gap.share.n}
-                | {"people": gap.people.minority, "people_n": gap.people.n}
-                | _columns(share=gap.share, spr=gap.spr, log_ratio=Estimate(*np.log(gap.spr[:3])))
-                | _columns(total_variation=gap.total_variation, wasserstein=gap.wasserstein)
-                | {name: value for name, value in gap._asdict().items() if name.startswith("naive")}
-                for keys, own in self._each()
-                for gap in own.gaps
-            )
-
-    @cached_property
-    def options(self) -> pd.DataFrame:
-        rows = []
-        for keys, own in self._each():
-            people = own.benchmarks[0] if own.benchmarks else None
-            for place, text in enumerate(own.item.options):
-                values = own.answers[own.valid & (people.members if people else True), place]
-                share, n = (people.shares[place], people.n) if people else (np.nan, np.nan)
-                estimates = _columns(share=bounded_mean(values), spr=gaps.prevalence_ratio(values, share, n))
-                rows.append(keys | {"option": text, "minority": own.is_minority[place], "people": share} | estimates)
-        return pd.DataFrame(rows)
+        if people := self.inputs.people:
+            is_public = any(source.startswith(f"{twin2k.NAME}:") for source in params.humans or ())
+            origin = "Twin-2K-500 (Toubia and others, 2025)" if is_public else people.file.table.name
+            return [*found, ("Re-analysed", f"People: {people.respondents.answered_any.sum():,}, from {origin}.")]
+        unset = "no reference was given" if params.questionnaire else "the book's reference rates"
+        return [*found, ("Reported", f"People: {'your reference file' if params.reference else unset}.")]
 
     @cached_property
     def observations(self) -> pd.DataFrame:
         """The minority share on each of the four paths. Repeats of one population statement give no interval."""
-        rows = []
-        for keys, own in self._each():
-            stated = valid(select(own.rows, task="population"))
-            found = {
-                "population": Estimate(stated.mean(), n=len(stated)),
-                "stated": bounded_mean(valid(select(own.rows, task="stated"))),
-                "token": own.share,
-                "reasoned": bounded_mean(valid(select(own.rows, task="reasoned"), "minority")),
-            }
-            rows += [keys | {"task": task, "n": share.n} | _columns(share=share) for task, share in found.items()]
-        return pd.DataFrame(rows)
-
-    @cached_property
-    def biases(self) -> pd.DataFrame:
-        return pd.DataFrame(keys | _columns(order=own.order_bias, labels=own.label_bias) for keys, own in self._each())
-
-    @cached_property
-    def spreads(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            keys | {"grouping": name} | _columns(spread=personas, people=people)
-            for keys, own in self._each()
-            for name, (personas, people) in own.spreads.items()
-        )
+        rows, verdicts = [], self.verdicts.set_index(["model", "item"])
+        for model in self._models:
+            for item in self.inputs.items:
+                stated, token = valid(model.readings(item, "population")), verdicts.loc[model.route.name, item.id]
+                found = {
+                    "population": Estimate(stated.mean() if len(stated) else np.nan, n=len(stated)),
+                    "stated": bounded_mean(valid(model.readings(item, "stated"))),
+                    "token": Estimate(*token[["share", "share_lower", "share_upper", "n"]]),
+                    "reasoned": bounded_mean(valid(model.readings(item, "reasoned"), "minority")),
+                }
+                rows += [(model.route.name, item.id, task, share.n, *share[:3]) for task, share in found.items()]
+        return pd.DataFrame(rows, columns=_OBSERVATION_COLUMNS)
 
     @cached_property
     def costs(self) -> pd.DataFrame:
@@ -122,6 +145,10 @@ class Audit:
         calls = self.readings.drop_duplicates("job_id").groupby("model", sort=False)
         totals = calls[["input_tokens", "cached_tokens", "output_tokens", "cost"]].sum(min_count=1)
         return pd.concat([calls.size().rename("calls"), totals], axis=1).reset_index()
+
+    def summary(self) -> list[str]:
+        """The decision, in the few lines that the command prints."""
+        return [*self.comparison.summary(), *self.estimates_summary()]
 
     def figure(self) -> "Figure":
         from silicon_audit.report import audit_figures
@@ -133,16 +160,29 @@ class Audit:
 
         return audit_figures.groups(self)
 
+    def save_tables(self, folder: str | Path = "out") -> list[Path]:
+        """Write each table as CSV, and the synthetic data set also in `synthetic_format`."""
+        paths = table_paths(self.study, folder)
+        for path in paths:
+            if path.suffix == ".csv":
+                write_table(getattr(self, path.stem), path)
+            else:
+                write_labelled(*synthetic.data_set(self.inputs, self.comparison.samples, as_codes=True), path)
+        return paths
+
     def save(self, folder: str | Path = "out") -> list[Path]:
-        """Write each table as CSV, then the report as a page, a PDF and a notebook. The report needs Quarto."""
+        """Write the tables, then the report as a page, a PDF and a notebook. The report needs Quarto."""
         from silicon_audit.publishing.render import find_quarto, render_chapter
 
-        tables = [Path(folder, f"{name}.csv") for name in TABLES]
-        for path in tables:
-            write_table(getattr(self, path.stem), path)
-        return [*render_chapter(self.study, find_quarto(), Path(folder)), *tables]
+        tables = self.save_tables(folder)
+        try:
+            quarto = find_quarto()
+        except AuditError as error:
+            warnings.warn(f"The tables are in {folder}, but there is no report. {error}", stacklevel=2)
+            return tables
+        return [*render_chapter(self.study, quarto, Path(folder)), *tables]
 
 
 def audit(*layers: Mapping[str, Any], **values: Any) -> Audit:
-    """Make the missing calls and audit them. It takes the parameters of `silicon-audit audit`."""
+    """Compare a synthetic sample with people, after making any missing calls. It takes the command's parameters."""
     return Audit(Study(AUDIT, *layers, **values))

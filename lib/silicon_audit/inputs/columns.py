@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.params import NONE
@@ -26,6 +27,7 @@ _METADATA = re.compile(
 )
 
 
+@lru_cache(4096)
 def _words(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
@@ -71,6 +73,7 @@ def weight_column(names: Iterable[str], named: str | None, where: str) -> str | 
     return None
 
 
+@lru_cache(4096)  # the search for a header asks it of many cells
 def is_bookkeeping(name: str) -> bool:
     """Whether a column says nothing about the person, so that no model is shown it."""
     is_id = id_column([name], None) is not None or (may_be_id(name) and _words(name) != "pid")

@@ -49,7 +49,7 @@ def _as_list(value: Any) -> Any:
     return value if value is None or isinstance(value, list | tuple) else [value]
 
 
-def _as_paths(value: Any) -> Any:
+def as_paths(value: Any) -> Any:
     """A file's own name may hold a comma."""
     if value is None:
         return None
@@ -61,7 +61,7 @@ def _as_named_tables(value: Any) -> Any:
     """One file, or a list of them, as a mapping. Each is named for its file, or for its folder where those repeat."""
     if value is None or isinstance(value, Mapping):
         return value and {str(name): str(path) for name, path in value.items()}
-    paths = [Path(path) for path in _as_paths(value)]
+    paths = [Path(path) for path in as_paths(value)]
     for names in ([path.stem for path in paths], [path.parent.name for path in paths], map(str, paths)):
         if len(named := dict(zip(names, map(str, paths), strict=True))) == len(paths):
             return named
@@ -289,12 +289,12 @@ class Tolerance(_Strict):
 class Params(_Strict):
     """A whole study. `docs/parameters.qmd` explains each key."""
 
-    routes: list[Route] = Field(min_length=1)
+    routes: list[Route]  # none only where `answers` stands in for a model
     personas: str = "usa-short"
     persona_ids: Annotated[list[str], Listed] | None = None
     questionnaire: str | None = None
     reference: str | None = None
-    humans: Annotated[list[str], BeforeValidator(_as_paths), Field(min_length=1)] | None = None
+    humans: Annotated[list[str], BeforeValidator(as_paths), Field(min_length=1)] | None = None
     answers: Annotated[dict[str, str], BeforeValidator(_as_named_tables), Field(min_length=1)] | None = None
     weight: Annotated[str, BeforeValidator(lambda v: NONE if v is False else v)] | None = None
     id_column: str | None = None
@@ -409,9 +409,9 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
 def validate(values: Mapping[str, Any]) -> Params:
     """Checked parameters. `model` may list several names, route files or mappings, to stand side by side."""
     shared = {key: value for key, value in values.items() if key in Route.model_fields}
-    if not shared.get("model", BOOK_MODEL):
+    if not (shared.get("model", BOOK_MODEL) or values.get("answers")):
         raise AuditError("No model is named. Set model to hf:NAME, simulated, or a server's name for one.")
-    entries = _as_list(shared.pop("model", BOOK_MODEL))
+    entries = _as_list(shared.pop("model", BOOK_MODEL) or [])
 
     def route_of(entry: Any, **defaults: Any) -> dict[str, Any]:
         if isinstance(entry, str) and entry.endswith((".yml", ".yaml")):

@@ -1,11 +1,14 @@
 """A table of answers with a row for each respondent, real or synthetic: what the audit compares."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from silicon_audit.inputs.instruments import Item
 
 NO_ANSWER = -1
 
@@ -23,3 +26,23 @@ class Respondents:
     traits: pd.DataFrame  # the columns that describe them, such as sex and age, with values as labels
     weights: NDArray[np.float64]
     ids: pd.Index | None = None  # as text; rows of two tables are paired where these match
+
+    @cached_property
+    def answered_any(self) -> NDArray[np.bool_]:
+        found = np.zeros(len(self.weights), bool)
+        for answers in self.answers.values():
+            found |= is_answered(answers)
+        return found
+
+
+def is_answered(answers: NDArray[Any]) -> NDArray[np.bool_]:
+    if answers.dtype.kind == "i":
+        return answers != NO_ANSWER
+    return ~np.isnan(answers if answers.ndim == 1 else answers[:, 0])
+
+
+def as_matrix(item: Item, answers: NDArray[Any]) -> NDArray[np.float64]:
+    """Answers of any shape, with a column for each option, or one for a number. No answer is a row of NaN."""
+    if answers.dtype.kind == "i":
+        return np.vstack([np.eye(len(item.options)), np.full(len(item.options), np.nan)])[answers]
+    return answers.reshape(len(answers), -1)

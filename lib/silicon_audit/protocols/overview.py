@@ -91,7 +91,7 @@ def _personas(sample: Sample) -> Iterator[str]:
 def _prompts(design: Design, item: str) -> Iterator[Prompt]:
     """One for each template. A pool's text that would have to be downloaded is left for the first call."""
     sample = design.sample
-    if design.params.answers or not (sample.file or not sample.everyone or sample.pool == "example"):
+    if not (sample.file or not sample.everyone or sample.pool == "example"):
         return
     for asker in {asker.route.template: asker for asker in reversed(design.interviewers())}.values():
         job = next(asker.framed(sample.personas[0], design.params.detail).tokens("token", [item]))
