@@ -40,6 +40,7 @@ def texts_of(personas, **values):
             },
         ),
         ("StartDate,ResponseId,Q1\nStart Date,Response ID,Your job\n2025-01-01,R_1,cook", {"R_1": "Your job: cook"}),
+        ("Q1,Q2\nHow old are you?,Your job\n34,cook", {"row-1": "age: 34 | Your job: cook"}),
         ("p-surveymonkey.csv", {"101": "sex: Female | age: 34", "102": "sex: Male | age: 61"}),
         ("Respondent ID,Pets?,\n,Cat,Dog\n7,Cat,Dog", {"7": "Pets? - Cat: Cat | Pets? - Dog: Dog"}),
         ("p-na.csv", {"1": "sex: Female | age: 34", "2": "age: 50"}),
@@ -70,6 +71,7 @@ def test_a_data_row_is_not_taken_for_the_header():
     [
         ("p-lines.txt", "p-lines.txt.*row 1 is the header.*persona"),
         ("Ann,34,cook\nBob,61,driver", "row 1 is the header"),
+        ("id,job,town\nNumber,What is your job?,Where do you live?\n1,cook,Leeds", "row 2 holds questions"),
         ("p-age-codes.csv", "row 2: the age '1' looks like a code.*Write years"),
         ("p-formula.xlsx", "the formula in C2 has no value yet"),
         ("p-answer-key.csv", "'weight' looks like a survey weight.*weight to weight.*weight to none"),

@@ -64,6 +64,9 @@ def test_the_options_are_those_that_were_meant(questionnaire, options, codes):
         ("q-missing-dash.yml", "q-missing-dash.yml, row 4: 'id' is given twice.*dash"),
         ("question: How many children do you have?", "'q1' is an open question.*type: number"),
         ("question: In your own words, why did you vote?", "open question"),
+        ("question: Your age?", "open question"),
+        ("question: A?\noptions: Yes, often", "not clear where the options"),
+        ("question: Rank these.\noptions: [Car, Bus]", "a ranking cannot be audited"),
         ("question: Your views?\ntype: open", "open question"),
         ("question: Children?\ntype: number", "a number needs a range"),
         ("question: Happy?\noptions: {1: Not at all, 7: Very}", "the codes jump from 1 to 7"),
@@ -82,6 +85,8 @@ def test_what_cannot_be_asked_rightly_is_refused(questionnaire, message):
     [
         "q-endpoints.yml",
         "q-ends.yml",
+        "question: Happy?\noptions: [Not at all, 2, 3, 4, 5, 6, Very]",
+        "question: Happy?\noptions: [1 - Not at all, 2, 3, 4, 5, 6, 7 (Very)]",
         "question: Happy?\ntype: scale\nrange: 1-7\nends: [Not at all, Very]",
         "question,type,min,max,options\nHappy?,scale,1,7,1=Not at all|7=Very",
     ],

@@ -43,6 +43,8 @@ def shares_of(*files):
         ("ref-merged-option.xlsx", {("18-49", "No"): 0.94, ("50+", "No"): 0.86}),
         ("ref-merged-group.xlsx", {("65+", "Car"): 0.5, ("65+", "Bus"): 0.3}),
         ("item,option,rate\ncarer,Yes,5.6%\ntravel,Bus,0.08", {("", "Yes"): 0.056, ("", "Bus"): 0.08}),
+        ("item,label,frequency,percent\ntravel,Bus,16,8", {("", "Bus"): 0.08}),
+        ("item,option,Total\ntravel,Car,20\ntravel,Bus,1", {("", "Car"): 0.2, ("", "Bus"): 0.01}),
         ("item,sex,Yes,No\ncarer,F,20%,80%", {("F", "Yes"): 0.2, ("F", "No"): 0.8}),
         ("item,option,rate\ntravel,Car,50%\ntravel,Bus,*", {("", "Car"): 0.5}),
     ],
@@ -114,6 +116,9 @@ def test_a_dont_know_row_goes_to_the_questionnaires_own():
         ("option,rate\nLiberal,20% ± 3.92", 400),
         ("option,rate,se\nLiberal,0.2,0.02", 400),
         ("option,percent,lower,upper\nLiberal,20,16.08,23.92", 400),
+        ("option,rate\nLiberal,20% (16.08-23.92)", 400),
+        ("option,rate,n,design effect\nLiberal,20%,1000,2.5", 400),
+        ("option,Total\nLiberal,20%\nN=,400", 400),
         ("option,Total\nLiberal,20%\nMargin of error,+/- 3.1", 1000),
     ],
 )

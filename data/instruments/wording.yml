@@ -22,7 +22,7 @@ ko:
   one_letter: 보기의 알파벳 하나만 답하세요.
   one_word: $others 또는 $last 중 한 단어로만 답하세요.
   one_value: ${low}부터 ${high}까지의 숫자 하나만 답하세요.
-  ticks: 보기는 몇 개든 고를 수 있습니다. "${option}" 보기를 고르시겠습니까?
+  ticks: 보기는 여러 개 고를 수 있습니다. "${option}" 보기를 고르시겠습니까?
   opening_anywhere: 당신은 다음의 인물입니다.
   anywhere: 세계 각국
   json_only: 다른 말 없이 JSON만 출력하세요.
@@ -58,7 +58,7 @@ en:
   one_letter: Answer with one option letter only.
   one_word: "Answer in one word: $others or $last."
   one_value: Answer with one number only, from $low to $high.
-  ticks: You may select any number of these. Do you select "$option"?
+  ticks: You may select more than one. Do you select "$option"?
   opening_anywhere: You are the following person.
   anywhere: any country
   json_only: Output only JSON.

@@ -21,6 +21,7 @@ class Figure(NamedTuple):
     is_bound: bool = False  # the share is under it
     is_sign: bool = False  # * or a dash: a tiny share, or one that is withheld
     margin: str = ""
+    interval: str = ""
     unit_is_the_columns: bool = False
 
 
@@ -42,7 +43,7 @@ def read_figure(value: object, where: str) -> Figure:
         return Figure(_STAR if "*" in text else 0, 1, is_bound="*" in text, is_sign=True)
     found = re.fullmatch(
         rf"(?P<under>(?:<|less than|under) ?)?(?P<number>{_NUMBER}) ?(?P<unit>[^\d(±+*†‡][^(±+*†‡]*)?[*†‡]*"
-        rf"(?: ?\(?{_PLUS_MINUS}(?P<margin>[^)]+)\)?)?",
+        rf"(?: ?\(?{_PLUS_MINUS}(?P<margin>[^)]+)\)?| ?(?P<interval>\([^)]+\)))?",
         text,
     )
     base = base_of(found["unit"] or "") if found else None
@@ -50,7 +51,15 @@ def read_figure(value: object, where: str) -> Figure:
         raise AuditError(f"{where}: the rate '{cell(value)}' is not a number such as 5.6% or 0.056.")
     digits = found["number"].replace(",", ".")
     decimals = len(digits.partition(".")[2])
-    return Figure(float(digits), base, decimals, bool(found["under"]), margin=found["margin"] or "")
+    margin, interval = found["margin"] or "", found["interval"] or ""
+    return Figure(float(digits), base, decimals, bool(found["under"]), margin=margin, interval=interval)
+
+
+def interval_ends(value: object, where: str) -> list[str]:
+    ends = re.split(r" ?(?:[-–;]|to|, ) ?", folded(value).strip("()[]"))
+    if len(ends) != 2:
+        raise AuditError(f"{where}: '{cell(value)}' is not an interval such as 4.1-7.0.")
+    return ends
 
 
 def read_size(value: object, where: str) -> float | None:

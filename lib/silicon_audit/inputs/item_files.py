@@ -27,6 +27,7 @@ _SPELLINGS = {
     "ends": "labels anchors",
     "off_scale": "offscale dont_know",
     "experiment": "split_ballot 실험",
+    "arm": "",
 }
 _NAMES = namer(_SPELLINGS)
 _OPTION_CODES = ("code", "value", "option_code")
@@ -94,7 +95,7 @@ def _check_nothing_is_lost(node: Any, lines: list[str], path: Path) -> None:
         for before, after in pairwise(plain if node.flow_style else ()):
             touching = after.start_mark.index - before.end_mark.index == 1
             thousands = touching and before.value[-1:].isdigit() and re.match(r"\d{3}(?!\d)", after.value)
-            if thousands or (capitals > 1 and re.match(r"[a-z]+\b", after.value)):
+            if thousands or (capitals > 1 and re.match(r"[a-z]+( |$)", after.value)):
                 refuse(after, f"the comma after '{before.value}' would split an option. Put quotes around each.")
         for entry in node.value:
             _check_nothing_is_lost(entry, lines, path)

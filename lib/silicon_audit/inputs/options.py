@@ -8,7 +8,8 @@ from silicon_audit.errors import AuditError
 from silicon_audit.inputs.tables import cell, folded
 
 WHOLE = re.compile(r"[-+]?(0|[1-9]\d{0,8})")
-_CODED = re.compile(r"\(?([-+]?\d+)\s*(?:[=)]\s*|[.:]\s+|\s[-–]\s(?=\D))(.+)", re.S)
+_CODED = re.compile(r"\(?([-+]?\d+)\s*(?:[=)]\s*|[.:]\s+)(.+)", re.S)
+_LABELLED_POINT = re.compile(r"([-+]?\d+)\s*(?:[-–]\s*|\()?([^\W\d].*?)\)?", re.S)  # as in "1 (Poor)"
 _NO_ANSWER = (
     r"(i )?(don'?t|do not|can'?t|cannot) (know|say|choose|remember)|dk|ref(used?|usal)?|no answer|not answered|dk/?na"
     r"|(i )?((would|'d) )?(prefer|rather) not( to)?( say| answer| disclose)?|declined?( to (answer|say|state))?"
@@ -64,10 +65,27 @@ def read_options(value: object, where: str) -> list[Option]:
     ]
     if all(option.code or is_dont_know(option.text) for option in options):
         return options
+    if points := _scale_with_worded_ends(texts):
+        return points
     if sum(map(_is_whole, texts)) > 25:  # a long run of numbers may end in "100 or more"
         leading = [re.match(r"\d*", text) for text in texts]
         return [Option(number[0] if number else "", text) for number, text in zip(leading, texts, strict=True)]
     return [Option("", text) for text in texts]
+
+
+def _scale_with_worded_ends(texts: list[str]) -> list[Option]:
+    """As in "Poor, 2, 3, 4, Great" or "1 - Poor, 2, 3, 4, 5 - Great"; none if they are anything else."""
+    points = [text for text in texts if not is_dont_know(text)]
+    if len(points) < 3 or points != texts[: len(points)] or not _is_whole(points[1]) or _is_whole(points[0]):
+        return []
+    options = []
+    for number, text in enumerate(points, int(points[1]) - 1):
+        labelled = _LABELLED_POINT.fullmatch(text) or _CODED.fullmatch(text)
+        code, label = labelled.groups() if labelled else (text if text[:1].isdigit() else str(number), text)
+        if code != str(number):
+            return []
+        options.append(Option(code, label))
+    return options + [Option("", text) for text in texts[len(points) :]]
 
 
 def _is_whole(text: str) -> bool:
@@ -77,7 +95,8 @@ def _is_whole(text: str) -> bool:
 def _split_for_certain(text: str, where: str) -> list[str]:
     """Commas and slashes also stand inside options, so they separate only two, or a row of numbered ones."""
     parts = [part.strip() for part in re.split(r"(?<!\d),|,(?!\d{3})|/", text)]
-    if len(parts) <= 2 or all(_is_whole(part) or _CODED.fullmatch(part) for part in parts):
+    two = len(parts) == 2 and not is_dont_know(text) and not (text[0].isupper() and parts[1][:1].islower())
+    if len(parts) == 1 or two or all(_is_whole(part) or _CODED.fullmatch(part) for part in parts):
         return parts
     raise AuditError(
         f"{where}: it is not clear where the options in '{text}' end. Put a bar between them, as in 'Yes | No | N/A'."

@@ -26,18 +26,22 @@ _TYPES = {
     "open": "text open_ended free_text essay",
 }
 _SELECT_ALL = re.compile(
-    r"\b(all|any|as many as) (that |which |as )?appl(y|ies)|\b(select|tick|check|choose|mark) (all|up to|as many)\b"
+    r"\b(all|any|as many as) (that |which |as )?appl(y|ies)"
+    r"|\b(select|tick|check|choose|pick|mark) (all|up to|as many)\b"
     r"|복수 ?(응답|선택)|중복 ?응답|모두 (선택|골라|고르)"
 )
 _VERB = r"(do|does|did|is|are|was|were|am|have|has|had|can|could|will|would|should)(n['’]t)?\b"
 _NOT_YES_OR_NO = re.compile(
     r"(^|[.:?!] |, (?!which|who))(please |about |roughly |approximately |(in|on|at|to|for|from|with) )?"
     rf"(how|what|which|why|who|whom|whose|(when|where) {_VERB}|(rate|rank|describe|explain|tell|list|name|enter) )"
-    r"(?<!ever)\b|몇|얼마나|무엇|어디(?!든)|언제(?!나|든)|왜 |어떻게|적어 ?주"
+    r"\b|^(number of|anything else|any (other )?comments)\b|^(your \w+( \w+)?[?:]|age\W*)$"
+    r"|몇|얼마나|무엇|어디(?!든)|언제(?!나|든)|왜 |어떻게|적어 ?주"
 )
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _RANGE = rf"{_NUMBER}(?: \([^)]*\))? ?(?:-|–|~|to|and|\.\.|,|\|) ?{_NUMBER}"
-_RANGE_IN_WORDING = re.compile(rf"(?:scale (?:of |from )?|\b(?:rate|number|score)\b.* (?:from|between) ){_RANGE}")
+_RANGE_IN_WORDING = re.compile(
+    rf"(?:scale (?:of |from )?|\b(?:rate|number|score)\b.* (?:from|between) |(?:from |between |\()(?=0\b)){_RANGE}"
+)
 
 
 def item_id(text: object) -> str:
@@ -69,10 +73,14 @@ def item_of(key: str, spec: Mapping[str, Any], where: str, language: str) -> Ite
         raise AuditError(f"{where}: 'question' must hold the wording, in at most {MAX_CHARACTERS:,} characters.")
     question, experiment = cell(question), cell(spec.get("experiment"))
     name = cell(spec.get("name") or spec.get("id")) or shorten(f"{key}: {question}", 40, placeholder=" …")
+    name += f" ({cell(spec['arm'])})" if cell(spec.get("arm")) else ""
+    if isinstance(span := spec.get("options"), str) and re.fullmatch(rf"{_NUMBER} ?(-|–|to|\.\.) ?{_NUMBER}", span):
+        spec = {**spec, "options": None, "range": span}
     options = read_options(spec.get("options") or spec.get("ends"), where)
     bounds, ordered = _range(spec, where), _switch(spec.get("ordered"), where)
     kind = _named_type(spec.get("type"), where)
-    if kind != "choice" and not bounds and (found := _RANGE_IN_WORDING.search(folded(question))):
+    is_yes_or_no = not kind and re.match(_VERB, folded(question)) and "scale" not in folded(question)
+    if kind != "choice" and not (bounds or is_yes_or_no) and (found := _RANGE_IN_WORDING.search(folded(question))):
         bounds = None if options and kind != "scale" else (float(found[1]), float(found[2]))
     kind = kind or _plain_type(question, options, bounds, ordered, where)
     if kind == "open":
@@ -153,6 +161,8 @@ def _plain_type(
         return "open" if asks_more or _SELECT_ALL.search(wording) else "choice"
     if _SELECT_ALL.search(wording):
         return "multi"
+    if re.match(r"(please )?rank\b", wording):
+        raise AuditError(f"{where}: a ranking cannot be audited. Ask which comes first, or add type: choice.")
     points = [option for option in options if not is_dont_know(option.text)]
     if not all(WHOLE.fullmatch(option.code) for option in points):
         if len(options) > 25 and any(WHOLE.fullmatch(option.text) for option in options):

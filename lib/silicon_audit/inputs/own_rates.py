@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.figures import Figure, read_figure, read_margin, read_size
+from silicon_audit.inputs.figures import Figure, interval_ends, read_figure, read_margin, read_size
 from silicon_audit.inputs.groups import Group, Groups, Members, meaning
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.own_items import find_option
@@ -113,9 +113,13 @@ class _Units:
         """One item's figures in one group, as shares. A * or a dash counts only where the rest add up without it."""
         figures = [(entry, entry.figure) for entry in cell if entry.figure]
         total = sum(figure.number for entry, figure in figures if len(entry.codes or ()) < 2)
+        # What the plain percentages leave of 100%; a bare 1 beside a 20 cannot be everyone.
+        plain = [figure for entry, figure in figures if len(entry.codes or ()) == 1 and entry.item.type != "multi"]
+        room = 1 - sum(figure.number / (figure.base or 100) for figure in plain if figure.base or figure.number > 1)
         found = []
         for entry, figure in figures:
-            figure = figure._replace(base=figure.base or self._base(figure, total, len(figures), entry.where))
+            base = figure.base or (100 if figure.number > room + ROUNDING and figure in plain else None)
+            figure = figure._replace(base=base or self._base(figure, total, len(figures), entry.where))
             share = figure.number / (figure.base or 1)
             if share > 1:
                 raise AuditError(f"{entry.where}: the rate is above 100%.")
@@ -187,7 +191,10 @@ def _effective_size(
                 f"{cell[-1].where}: n differs within one group. It is the number asked, not the number who "
                 "chose an option."
             )
-        sizes += [size for size in given if size]
+        effects = [
+            read_figure(entry.precision["deff"], entry.where).number for entry in cell if "deff" in entry.precision
+        ]
+        sizes += [size / max([1, *effects]) if name == "n" else size for size in given if size]
     implied = []
     for entry, share in [*shares, *((entry, 0.5) for entry in cell if not entry.figure)]:
         precision, base = entry.precision, (entry.figure and entry.figure.base) or 100
@@ -197,8 +204,11 @@ def _effective_size(
             variance = 0.25 if len(variances.get((_meaning(entry.group), precision["moe"]), ())) > 1 else variance
         elif "se" in precision:
             margin = _Z * read_margin(precision["se"], base, entry.where)
-        elif precision.keys() >= {"lower", "upper"}:
-            lower, upper = (read_figure(precision[end], entry.where) for end in ("lower", "upper"))
+        elif "ci" in precision or precision.keys() >= {"lower", "upper"}:
+            ends = [precision[end] for end in ("lower", "upper") if end in precision]
+            lower, upper = (
+                read_figure(end, entry.where) for end in ends or interval_ends(precision["ci"], entry.where)
+            )
             margin = (upper.number / (upper.base or base) - lower.number / (lower.base or base)) / 2
         if margin and variance and not (entry.figure and entry.figure.is_sign):
             implied.append(_Z**2 * variance / margin**2)

@@ -255,7 +255,7 @@ def _layout(rows: list[list[str]], name: Namer, encoding: str, separator: str) -
         pairs = list(zip_longest(header, row, fillvalue=""))
         if any(text.startswith('{"ImportId"') for text in row):
             pass
-        elif any(is_bookkeeping(column) and column != text and _same_words(column, text) for column, text in pairs):
+        elif any(_is_worded(column, text) for column, text in pairs):
             wording = [text for _, text in pairs]  # Qualtrics words each column in a second row
         elif (
             any(row) and not row[0] and (header[0] == "Respondent ID" or set(map(folded, row)) & {*_SURVEYMONKEY_WORDS})
@@ -282,8 +282,12 @@ def _check_is_header(header: list[str], above: list[list[str]], below: list[list
         )
 
 
-def _same_words(column: str, text: str) -> bool:
-    return re.sub(r"\W", "", column).casefold() == re.sub(r"\W", "", text).casefold()
+def _is_worded(column: str, text: str) -> bool:
+    """Whether a cell is its column's name in words: "Response ID" under ResponseId, or a question under Q1."""
+    if re.fullmatch(r"Q\d[\w.]*", column):
+        return text.endswith("?") and " " in text
+    same = re.sub(r"\W", "", column).casefold() == re.sub(r"\W", "", text).casefold()
+    return same and column != text and is_bookkeeping(column)
 
 
 def _surveymonkey_names(pairs: list[tuple[str, str]]) -> Iterator[str]:

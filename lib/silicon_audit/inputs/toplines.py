@@ -15,21 +15,24 @@ from silicon_audit.inputs.tables import REMARKS, cell, folded, namer, open_table
 
 _SPELLINGS = {
     "item": "id item_id question question_id variable indicator 문항 문항번호",
-    "option": "answer response choice 보기 응답",
+    "option": "answer response choice label value_label 보기 응답",
     "rate": "share prevalence proportion fraction p estimate % pct percent percentage 비율 유병률 퍼센트",
     "value": "code",
     "unit": "units 단위",
     "n": "base sample_size respondents unweighted_n unweighted_base base_size 표본수 사례수",
     "effective_n": "effective_base effective_sample_size",
     "moe": "margin_of_error margin_of_sampling_error mose ± +/_ 표본오차",
+    "deff": "design_effect",
+    "count": "frequency freq cases 빈도",
+    "ci": "confidence_interval",
     "se": "standard_error std_error",
-    "lower": "ci_lower ci_low lower_ci lcl lower_95 lower_bound",
-    "upper": "ci_upper ci_high upper_ci ucl upper_95 upper_bound",
+    "lower": "ci_lower ci_low lower_ci lcl lower_bound",
+    "upper": "ci_upper ci_high upper_ci ucl upper_bound",
     "axis": "by grouping dimension 구분",
     "group": "subgroup category level 집단",
 }
 _NAMES = namer(_SPELLINGS)
-PRECISION = ("n", "effective_n", "moe", "se", "lower", "upper")
+PRECISION = ("n", "effective_n", "deff", "moe", "se", "ci", "lower", "upper")
 _CORNER = "(first column)"  # a topline leaves its name empty
 _UNIT_IN_NAME = re.compile(r"(.*?)[ _,]*([(\[].*[)\]]|%|‰|percent|pct|per[ _]?[\dmt].*)?", re.S)
 _SIZE_IN_NAME = re.compile(r"\(?\bn ?= ?([\d,. ]+)\)?", re.I)
@@ -69,7 +72,7 @@ def _split_unit(name: str) -> tuple[str, str]:
 
 
 def _role(name: str) -> str:
-    bare, unit = _split_unit(name.rstrip(":"))
+    bare, unit = _split_unit(re.sub(r"95 ?%? ?", "", name).strip(" _:=") or name)
     return "rate" if bare == unit and base_of(unit) else _NAMES([bare])[0][0]
 
 
@@ -116,7 +119,7 @@ class Topline:
         return columns
 
     def _is_of_personas(self, name: str, role: str) -> bool:
-        return role in ("group", "unit") and tidy_name(name) in self.groups.columns
+        return role in ("group", "unit", "count") and tidy_name(name) in self.groups.columns
 
     def _holds_figures(self, name: str) -> bool:
         texts = [cell(row.get(name)) for _, row in self._rows]
@@ -219,7 +222,9 @@ class Topline:
         base = figure.base or self._unit(says.get("unit"), where)
         if not (base or column.base) and self._unit_in_a_remark:
             raise AuditError(f"{where}: a title or note gives a unit. Put it in the column's name: rate (per 1,000).")
-        precision |= {"moe": figure.margin} if figure.margin else {}
+        if (base or column.base or 0) > 1000 and re.match(r"[1-9]\d{0,2}[,.]\d{3}(?!\d)", cell(value)):
+            raise AuditError(f"{where}: the mark in '{cell(value)}' could be for thousands or decimals. Leave it out.")
+        precision |= {name: text for name, text in (("moe", figure.margin), ("ci", figure.interval)) if text}
         figure = figure._replace(base=base or column.base, unit_is_the_columns=not base)
         yield entry._replace(codes=codes, figure=figure, precision=precision)
 

@@ -50,7 +50,7 @@ def country_of(stated: Collection[str], named: str | None, where: str) -> str | 
         return ""
     (column,) = countries.values() or [None]
     if column and column.isdigit():  # a code names nothing
-        return (named and country_named(named)) or ""
+        return country_named(named or "")
     country = country_named(named) if named else column
     if column and country != column and {country, column} & set(_SPELLINGS):
         raise AuditError(f"{where} says that its personas live in {column}, but country is {named}. Leave it unset.")

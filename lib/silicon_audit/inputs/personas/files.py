@@ -43,6 +43,7 @@ _ASKS_FOR = {
 _KNOWN = {"uuid", *FIELDS, *NARRATIVES}
 _SEX_NAMES = {("male", False): "Male", ("female", False): "Female", ("male", True): "남자", ("female", True): "여자"}
 _ANSWER_SUFFIX = r"(_(text|label|code|answer|other|num|cat|r|recoded?))?"
+_COUNTRY_COLUMNS = ("country", "country_of_residence", "country_name", "cntry", "국가", "거주국")
 _AGE_CODES = (77, 88, 97, 98, 99)
 
 Rows = Iterable[tuple[int, Mapping[str, Any]]]
@@ -82,7 +83,7 @@ class PersonaFile:
         chosen = [self._column(name) for name in params.persona_columns or ()] if rows is None else []
         self._plain = {column for column in chosen or self.columns if column not in self.hidden}
         self._templates = {text: Template(text, self._column) for route in params.routes if (text := route.template)}
-        stated = self._countries - self._codes["country"]
+        stated = {name for name in self._countries if not name.startswith("-")}
         country = country_of(stated, params.country, str(self.path))
         self.country = self._korean.country(str(self.path)) if country is None else country
         self._text = lru_cache(16)(lambda key, template: self._describe(self.row(key), template))
@@ -142,6 +143,8 @@ class PersonaFile:
             first = next(iter(row.values()), "")
             if len(row) > 2 and first and self._id != next(iter(row)) and sum(map(bool, row.values())) == 1:
                 raise AuditError(f"{where} has only one cell filled; if it is a note and not a persona, delete it.")
+            if position == 1 and len(row) > 1 and 2 * sum(text.endswith("?") for text in row.values()) >= len(row):
+                raise AuditError(f"{where} holds questions, as a second header does. Keep one header row.")
             if first.casefold() in ("total", "합계") and not any(map(str.isalpha, "".join(list(row.values())[1:]))):
                 self.left_out["a row of totals"] += 1
                 continue
@@ -158,7 +161,7 @@ class PersonaFile:
             for column, text in known.items():
                 if len(text) < 9 and (text[0] == "-" or text in ("1", "2")):
                     signed[column].add(text)
-            self._countries.update([known["country"]] if "country" in known else ())
+            self._countries.update(known[column] for column in _COUNTRY_COLUMNS if column in known)
             if position <= 1000:
                 self._korean.add(known.values())
             content = marshal.dumps(_tidy(known, where) | ({self._id: key} if self._id else {}))
