@@ -162,6 +162,8 @@ def test_another_country_has_the_books_items_but_none_of_its_rates():
     assert "United States" not in str(study.what_was_read)
     assert "state:" not in study.what_was_read.prompts[0].system
     assert reference("Germany", "orient") is None
+    with pytest.raises(AuditError, match="regions of KR or US"):
+        Study("deliberation", model="simulated", personas="example", country="Germany", n=2, balanced=False)
     with pytest.raises(AuditError, match="live in Germany, but country is US"):
         study_of("age,country\n40,Germany", country="US")
 
@@ -183,7 +185,7 @@ def test_plan_shows_what_was_read_and_its_prompt_is_the_one_sent(server, capsys)
     shown = capsys.readouterr().out
     for line in ("2 personas from people.csv", "1 under 18", "1 in job", "choice: Car | Bus | On foot"):
         assert line in shown
-    assert "carer, Yes: 55% (n 300), for age 50+: 1 personas" in shown
+    assert "carer, Yes: 55% (n 300), for age 50+: 1 of the personas" in shown
     Study("your-audit", server.route, files, tasks="token").run()
     assert any(
         "[system]\n{}\n[user]\n{}\n".format(*(m["content"] for m in body["messages"])) in shown

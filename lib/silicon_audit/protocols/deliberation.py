@@ -9,7 +9,7 @@ from functools import partial
 from itertools import zip_longest
 
 from silicon_audit.calling.asking import Ask, Row, Stage, Unit, together
-from silicon_audit.errors import RunStopped
+from silicon_audit.errors import AuditError, RunStopped
 from silicon_audit.inputs.personas.persona import Persona, sampling_rank
 from silicon_audit.inputs.policy import OVERALL, Issue, own_issues, paper_issues
 from silicon_audit.protocols.design import Design, within
@@ -41,6 +41,8 @@ _LOCAL_ROOMS_AT_ONCE = 3  # every agent's context should stay in memory between 
 
 
 def issues(design: Design) -> list[Issue]:
+    if design.sample.country not in ("KR", "US"):
+        raise AuditError("deliberation groups personas by the regions of KR or US. Use personas who live in one.")
     own = design.params.questions
     offered = own_issues(own) if own else paper_issues(design.sample.country, design.instrument.language)
     ids = [issue.id for issue in offered]

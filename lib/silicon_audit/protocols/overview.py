@@ -8,6 +8,7 @@ from silicon_audit.inputs.own_rates import Rates
 from silicon_audit.inputs.personas.pools import Sample
 from silicon_audit.inputs.tables import cell
 from silicon_audit.protocols.design import Design
+from silicon_audit.protocols.questions import Interviewer
 
 
 class Prompt(NamedTuple):
@@ -52,7 +53,7 @@ class Overview(NamedTuple):
         for rate in self.rates:
             of_people = f"n {rate.n}" if rate.n else "taken as exact"
             lines += [
-                f"  {rate.item}, {rate.option}: {rate.rate} ({of_people}), for {rate.group}: {rate.personas:,} personas"
+                f"  {rate.item}, {rate.option}: {rate.rate} ({of_people}), for {rate.group}: {rate.personas:,} of the personas"
             ]
         text = "\n".join([*lines, *(f"  {note}" for note in self.notes)])
         return "".join(c if c.isprintable() or (c.isspace() and c != "\r") else ascii(c)[1:-1] for c in text)
@@ -93,7 +94,10 @@ def _prompts(design: Design, item: str) -> Iterator[Prompt]:
     sample = design.sample
     if not (sample.file or not sample.everyone or sample.pool == "example"):
         return
-    for asker in {asker.route.template: asker for asker in reversed(design.interviewers())}.values():
+    first_with: dict[str | None, Interviewer] = {}
+    for asker in design.interviewers():
+        first_with.setdefault(asker.route.template, asker)
+    for asker in first_with.values():
         job = next(asker.framed(sample.personas[0], design.params.detail).tokens("token", [item]))
         yield Prompt(asker.route.name, *(message["content"] for message in job.messages()))
 
