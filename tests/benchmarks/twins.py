@@ -7,9 +7,11 @@ import argparse
 import pickle
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-import pandas as pd
+
 import yaml
 
 from measuring import COMMAND, measure
@@ -21,6 +23,8 @@ COMPARED = ("verdicts", "options", "tests")
 
 def prepare(folder, copies, questions, set_ups):
     """The files, and the parameters that audit them."""
+    import pandas as pd
+
     from silicon_audit.inputs import twin2k
     from silicon_audit.inputs.own_items import item_id
 
@@ -75,9 +79,22 @@ def timed(side, folder):
     return measure([sys.executable, __file__, "--side", side, "--folder", folder])
 
 
-def main(copies, questions, set_ups):
+def check(folder):
     from plain_twins import largest_difference
 
+    plain, ours = (pickle.loads((folder / f"{side}.pickle").read_bytes()) for side in ("plain", "python"))
+    gap, compared = largest_difference(plain, *ours)
+    assert gap < 1e-6, gap
+    return f"the intervals differ by at most {gap:.1e}, over {compared:,} rows"
+
+
+def apart(function, *arguments):
+    """A child's peak memory starts from its parent's, so this process stays small."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
+
+
+def main(copies, questions, set_ups):
     names = {
         "plain": "plain pandas",
         "python": "Python, decisions",
@@ -93,7 +110,7 @@ def main(copies, questions, set_ups):
         ]
         for place, (times, asked, sides) in enumerate(sizes):
             folder = Path(temporary, str(place))
-            rows, count = prepare(folder, times, asked, set_ups)
+            rows, count = apart(prepare, folder, times, asked, set_ups)
             print(f"{set_ups} set-ups, {rows:,} rows, {count} questions")
             costs = {}
             for side in sides:
@@ -108,10 +125,7 @@ def main(copies, questions, set_ups):
                     flush=True,
                 )
             if "plain" in costs:
-                plain, ours = (pickle.loads((folder / f"{side}.pickle").read_bytes()) for side in ("plain", "python"))
-                gap, compared = largest_difference(plain, *ours)
-                assert gap < 1e-6, gap
-                print(f"  the intervals differ by at most {gap:.1e}, over {compared:,} rows")
+                print(f"  {apart(check, folder)}")
 
 
 if __name__ == "__main__":

@@ -73,7 +73,6 @@ def weight_column(names: Iterable[str], named: str | None, where: str) -> str | 
     return None
 
 
-@lru_cache(4096)  # the search for a header asks it of many cells
 def is_bookkeeping(name: str) -> bool:
     """Whether a column says nothing about the person, so that no model is shown it."""
     is_id = id_column([name], None) is not None or (may_be_id(name) and _words(name) != "pid")

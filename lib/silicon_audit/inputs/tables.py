@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,9 +105,12 @@ def namer(spellings: dict[str, str]) -> Namer:
 def as_typed(header: Iterable[object]) -> tuple[list[str], int]:
     """For a table with any columns. It counts the names that are never a value."""
     names = list(map(cell, header))
-    return names, sum(
-        spellings_of(name)[1] in _NEVER_VALUES or is_bookkeeping(name) for name in names if len(name) < 30
-    )
+    return names, sum(map(_is_never_a_value, names))
+
+
+@lru_cache(4096)  # the search for a header asks it of every early cell, once for each separator
+def _is_never_a_value(name: str) -> bool:
+    return len(name) < 30 and (spellings_of(name)[1] in _NEVER_VALUES or is_bookkeeping(name))
 
 
 def check_file(path: Path, what: str, megabytes: int) -> None:

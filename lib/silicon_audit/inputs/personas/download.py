@@ -9,8 +9,6 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.personas.persona import Facts, facts_of
@@ -32,6 +30,8 @@ def local_copy(name: str) -> Path | None:
 
 
 def fetch(url: str, timeout: float) -> bytes:
+    import httpx
+
     try:
         return httpx.get(url, follow_redirects=True, timeout=timeout).raise_for_status().content
     except httpx.HTTPError as error:
