@@ -11,7 +11,7 @@ import pandas as pd
 from silicon_audit.auditing import distances
 from silicon_audit.auditing.equivalence import Needed
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Evidence
-from silicon_audit.auditing.findings import DECISIONS, INCONCLUSIVE, OFF, Judgment, about
+from silicon_audit.auditing.findings import DECISIONS, GENERATED_OFF, INCONCLUSIVE, OFF, TOO_FEW, Judgment, about
 from silicon_audit.auditing.gathering import Gatherer, Rates, RespondentGatherer
 from silicon_audit.auditing.individuals import associations
 from silicon_audit.auditing.sample import SyntheticSample
@@ -81,11 +81,11 @@ class Comparison:
         for judged in self.judgments:
             evidence, (gravest, *others) = judged.evidence, judged.findings
             worth = distances.Worth() if judged.unmeasured else evidence.worth
-            open_ = gravest.verdict in (INCONCLUSIVE, "too few personas")
+            open_ = gravest.verdict in (INCONCLUSIVE, TOO_FEW, GENERATED_OFF) and not judged.tests.is_off
             needed = judged.needed if open_ else Needed()
             rows.append(
                 evidence.keys
-                | gravest._asdict()
+                | {name: getattr(gravest, name) for name in ("decision", "verdict", "reason", "advice")}
                 | {"also": "; ".join(finding.verdict for finding in others), "n": evidence.usable}
                 | {name: values[0] for name, values in _minority(evidence).items()}
                 | _with_limits("worth", *worth[:3])
@@ -153,14 +153,12 @@ class Comparison:
             worth = worth_in_words(middle["worth"].mean(), bool(middle["worth_at_least"].any()))
             text += f" These {rows['n'].max():,} personas are worth {worth}"
             text += " on the median question." if len(measured) > 1 else "."
-        if split := int(
-            ((rows["generated"] == OFF) & rows["probabilities"].notna() & (rows["probabilities"] != OFF)).sum()
-        ):
-            text += f" On {split} the generated answers are off, though the probabilities are not."
-        if split := int(
-            ((rows["probabilities"] == OFF) & rows["generated"].notna() & (rows["generated"] != OFF)).sum()
-        ):
-            text += f" On {split} the probabilities are off, though the generated answers are not shown to be."
+        both = rows.dropna(subset=["probabilities", "generated"])
+        generated, probabilities = both["generated"] == OFF, both["probabilities"] == OFF
+        if count := (generated & ~probabilities).sum():
+            text += f" On {count}, the generated answers are off and the probabilities are not."
+        if count := (probabilities & ~generated).sum():
+            text += f" On {count}, the probabilities are off and the generated answers are not shown to be."
         return text
 
     def summary(self) -> list[str]:
@@ -170,7 +168,10 @@ class Comparison:
             lines.append(f"{sample.name}: {self.headline(sample.name)}")
             rows = self.verdicts[self.verdicts["model"] == sample.name]
             if len(self.verdicts) <= _ITEMS_IN_A_SUMMARY:
-                lines += [f"  {row.item}: {row.decision} ({row.verdict}). {row.reason}" for row in rows.itertuples()]
+                lines += [
+                    f"  {row.decision.upper()}  {row.model}, {row.item}: {row.verdict}. {row.reason}"
+                    for row in rows.itertuples()
+                ]
                 lines += [
                     f"  For {', '.join(items)}: {advice}"
                     for advice, items in rows.groupby("advice", sort=False)["item"]

@@ -13,7 +13,7 @@ from silicon_audit.stats.audit import DECISIVE, IGNORES, NOTABLE
 from silicon_audit.stats.intervals import Estimate
 
 CLOSE, OFF, UNCLEAR, CANNOT_MEASURE = DECISIONS = "close", "off", "unclear", "cannot measure"
-LOSES, INCONCLUSIVE = "loses a minority", "inconclusive"
+INCONCLUSIVE, TOO_FEW, GENERATED_OFF = "inconclusive", "too few personas", "generated answers are off"
 FEWEST_FOR_BIAS = 5
 MOSTLY_USABLE = 0.9
 MOST_TO_ASK = 1_000_000
@@ -24,11 +24,29 @@ _NOT_FOR_GROUPS = "Do not describe or compare groups with these answers; ask peo
 _READ_THE_PERSONA = "Try another model or template: these answers do not follow the persona."
 
 
+class Shown(NamedTuple):
+    """One test, as a figure draws it: the synthetic value within its test's interval, and what is tolerated."""
+
+    label: str
+    people: float
+    tolerated: tuple[float, float]
+    synthetic: Estimate
+    for_close: tuple[float, float] = (np.nan, np.nan)
+
+    @classmethod
+    def of(cls, tests: Tests, group: int, column: int) -> "Shown":
+        cell, who = (group, column), tests.sides.groups[group]
+        band, limits, close = ((low[cell], high[cell]) for low, high in (tests.band, tests.limits, tests.close_limits))
+        label = tests.outcomes.labels[column] + (f", for {who.grouping} {who.name}" if group else "")
+        return cls(label, tests.people[cell], band, Estimate(tests.synthetic[cell], *limits), close)
+
+
 class Finding(NamedTuple):
     decision: str
     verdict: str
     reason: str
     advice: str
+    shown: Shown | None = None  # the test that it rests on
 
 
 def percent(share: float) -> str:
@@ -74,23 +92,23 @@ def gaps_shown(tests: Tests) -> list[Finding]:
     minority, short, off = is_minority(tests), tests.short[0], tests.off[0]
     mirrored = tests.outcomes.is_binary and (off & minority).any()
     for verdict, columns in (
-        (LOSES, short & minority),
+        ("loses a minority", short & minority),
         ("over-represents a minority", off & ~short & minority),
         ("answers differ from people's", off & ~minority & (not mirrored)),
     ):
         if columns.any():
             worst = sorted(np.flatnonzero(columns), key=lambda column: (-short[column].item(), -sizes[0, column]))
             examples = worst[: 1 if tests.outcomes.is_binary else _EXAMPLES]
-            found.append(
-                Finding(OFF, verdict, " ".join(_against(tests, 0, column) for column in examples), _ASK_PEOPLE)
-            )
+            reason = " ".join(_against(tests, 0, column) for column in examples)
+            found.append(Finding(OFF, verdict, reason, _ASK_PEOPLE, Shown.of(tests, 0, worst[0])))
     if tests.off[1:].any():
         group, column = np.unravel_index(np.where(tests.off, sizes, 0)[1:].argmax(), sizes[1:].shape)
         name, count = tests.sides.groups[group + 1], tests.off[1:].any(axis=1).sum()
         reason = (
             f"It is off in {count} of {tests.tested[1:].any(axis=1).sum()} groups. For {name.grouping} {name.name}: "
         )
-        found.append(Finding(OFF, "gap in some groups", reason + _against(tests, group + 1, column), _NOT_FOR_GROUPS))
+        reason += _against(tests, group + 1, column)
+        found.append(Finding(OFF, "gap in some groups", reason, _NOT_FOR_GROUPS, Shown.of(tests, group + 1, column)))
     if tests.contrasts.off.any():
         found.append(_contrast_shown(tests))
     return found
@@ -100,17 +118,23 @@ def _contrast_shown(tests: Tests) -> Finding:
     contrasts = tests.contrasts
     sizes = np.where(contrasts.off, np.abs(contrasts.synthetic - contrasts.people), 0)
     pair, column = np.unravel_index(sizes.argmax(), sizes.shape)
-    people, synthetic = contrasts.people[pair, column], contrasts.synthetic[pair, column]
-    first, second = (tests.sides.groups[side[pair]] for side in (contrasts.first, contrasts.second))
-    if abs(people) < tests.tolerance.points or synthetic / people > 1:
-        verb = "exaggerates"
-    else:
-        verb = "reverses" if synthetic * np.sign(people) < -tests.tolerance.points else "flattens"
-    reason = (
-        f"On “{tests.outcomes.labels[column]}”, {first.grouping} {first.name} less {second.name} is "
-        f"{100 * synthetic:+.1f} points, against {100 * people:+.1f} among people."
+    sign = -1 if contrasts.people[pair, column] < 0 else 1  # so that people's higher group comes first
+    first, second = (tests.sides.groups[side[pair]] for side in (contrasts.first, contrasts.second)[::sign])
+    people, synthetic, *limits = (
+        sign * values[pair, column] for values in (contrasts.people, contrasts.synthetic, *contrasts.limits[::sign])
     )
-    return Finding(OFF, f"{verb} group differences", reason, _NOT_FOR_GROUPS)
+    points = tests.tolerance.points
+    verb = "exaggerates" if people < points or synthetic > people else "reverses" if synthetic < -points else "flattens"
+    option, between = tests.outcomes.labels[column], f"{first.grouping} {first.name} minus {second.name}"
+    reason = f"On “{option}”, {between} is {100 * synthetic:+.1f} points, against {100 * people:+.1f} among people."
+    shown = Shown(f"{option}, {between}", people, (people - points, people + points), Estimate(synthetic, *limits))
+    return Finding(OFF, f"{verb} group differences", reason.replace("is -", "is −"), _NOT_FOR_GROUPS, shown)
+
+
+def _furthest(tests: Tests) -> int:
+    """Of everyone's outcomes, the one that most stands in the way of a clearance."""
+    rank = 1000 * (tests.tested[0].astype(int) + ~tests.within[0] + tests.off[0]) + np.minimum(severity(tests)[0], 999)
+    return int(rank.argmax()) if tests.tested[0].any() else tests.outcomes.minority or 0
 
 
 class Judgment:
@@ -131,16 +155,22 @@ class Judgment:
     def decision(self) -> str:
         return self.findings[0].decision
 
+    @property
+    def shown(self) -> Shown:
+        return self.findings[0].shown or Shown.of(self.tests, 0, _furthest(self.tests))
+
     def decision_on(self, form: str) -> str | None:
         """On the probabilities alone, or the generated answers alone."""
         tests = self.evidence.forms.get(form)
         if tests is None or self.decision == CANNOT_MEASURE:
             return tests and CANNOT_MEASURE
-        return OFF if tests.is_off else CLOSE if tests.is_close and not self._is_doubted else UNCLEAR
+        return self._decision_by(tests)
 
-    @property
-    def _is_doubted(self) -> bool:
-        return any(found.verdict != INCONCLUSIVE for found in (*self._deafness(), *self._doubts()))
+    def _decision_by(self, tests: Tests) -> str:
+        if tests.is_off:
+            return OFF
+        doubted = any(found.verdict != INCONCLUSIVE for found in (*self._deafness(), *self._doubts()))
+        return CLOSE if tests.is_close and not doubted else UNCLEAR
 
     @cached_property
     def unmeasured(self) -> Finding | None:
@@ -168,15 +198,15 @@ class Judgment:
         yield from gaps_shown(self.tests)
         if self.evidence.form == PROBABILITIES and GENERATED in self.evidence.forms:
             for generated in gaps_shown(self.evidence.forms[GENERATED])[:1]:
-                cleared = self.tests.is_close and not self._is_doubted
-                state = OFF if self.tests.is_off else CLOSE if cleared else UNCLEAR
-                advice = "Do not use the generated answers. " + (
-                    "Use the table named synthetic, which is drawn from the probabilities."
-                    if cleared
-                    else "The probabilities are not cleared either: see the other findings."
-                )
+                state, advice = self._decision_by(self.tests), "Do not use the generated answers. "
+                if state == CLOSE:
+                    advice += "Use the table named synthetic, which is drawn from the probabilities."
+                else:
+                    doubts = [*self._deafness(), *self._doubts()]
+                    advice += f"As for the probabilities: {doubts[0].advice}" if doubts else "Ask people."
                 reason = f"Among the generated answers: {generated.reason} The probabilities are {state}."
-                yield Finding(OFF, "generated answers are off", reason, advice)
+                shown = generated.shown and generated.shown._replace(label=f"{generated.shown.label}, as generated")
+                yield Finding(OFF, GENERATED_OFF, reason, advice, shown)
 
     def _deafness(self) -> Iterator[Finding]:
         controls = self.route.controls if self.route else None
@@ -202,7 +232,7 @@ class Judgment:
             yield Finding(UNCLEAR, "no reference", "There is no human figure to compare with.", advice)
         elif compared < trust.FEWEST_PERSONAS:
             reason = f"A comparison needs {trust.FEWEST_PERSONAS} personas, and has {compared}."
-            yield Finding(UNCLEAR, "too few personas", reason, self._what_would_settle_it())
+            yield Finding(UNCLEAR, TOO_FEW, reason, self._what_would_settle_it())
         elif not tests.is_off:
             yield from self._open_questions()
         if usable < MOSTLY_USABLE * asked:
@@ -229,8 +259,8 @@ class Judgment:
                 f"“{tests.outcomes.labels[largest]}”, which gets {percent(tests.synthetic[0, largest])}."
             )
             yield Finding(UNCLEAR, "incomplete reference", reason, "Give people's share of every option.")
-        if (open_ := tests.tested[0] & ~tests.within[0]).any():
-            reason = _against(tests, 0, np.where(open_, severity(tests)[0], -1).argmax())
+        if (tests.tested[0] & ~tests.within[0]).any():
+            reason = _against(tests, 0, _furthest(tests))
             reason += " That is shown neither within the tolerance nor beyond it."
             yield Finding(UNCLEAR, INCONCLUSIVE, reason, self._what_would_settle_it())
 
@@ -270,7 +300,8 @@ class Judgment:
         tests, reason = self.tests, "Every option is shown to be within the tolerance."
         advice = "Use it for overall shares on this question, among people like these."
         if groups := int(tests.tested[1:].any(axis=1).sum()):
-            reason += f" No group is off, and {tests.within[1:].all(axis=1).sum()} of {groups} are shown within it too."
+            within = tests.within[1:].all(axis=1).sum()
+            reason += f" Of {groups} groups, {within} are too, and none is shown to be off."
         if not all(form.is_close for form in self.evidence.forms.values()):
             reason += " That holds for the probabilities; the generated answers are unclear."
             advice += " Take the table named synthetic, and not the generated answers."

@@ -44,6 +44,17 @@ def _answered(answers: NDArray[Any]) -> NDArray[np.bool_]:
     return ~np.isnan(answers if answers.ndim == 1 else answers.sum(axis=1))
 
 
+def _due(synthetic: NDArray[np.bool_], people: NDArray[np.bool_]) -> int:
+    """A table from elsewhere may skip a question as often as people did, give or take three standard errors."""
+    rate = people.mean()
+    error = np.sqrt(rate * (1 - rate) * (1 / len(synthetic) + 1 / len(people)))
+    return (
+        int(synthetic.sum())
+        if synthetic.any() and synthetic.mean() > rate - 3 * error
+        else round(len(synthetic) * rate)
+    )
+
+
 def _forms(sample: SyntheticSample, item: Item) -> dict[str, NDArray[Any]]:
     tables = {PROBABILITIES: sample.probabilities, GENERATED: sample.generated}
     found = {form: table.answers[item.id] for form, table in tables.items() if table and item.id in table.answers}
@@ -157,7 +168,7 @@ class RespondentGatherer(Gatherer):
                 elif sample.route:
                     asked = len(usable) // self._arms.get(item.experiment, 1)
                 else:
-                    asked = round(len(usable) * answered.mean())
+                    asked = _due(usable, answered)
                 yield self._evidence(sample, sides, matched.layout if sample.route else None, usable, asked)
 
     def agreements(self) -> dict[tuple[str, str], Agreement]:

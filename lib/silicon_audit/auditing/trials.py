@@ -87,7 +87,9 @@ def decisions(
         people = _draw(population, cases, n, rng)
         source = people if paired else _draw(population, cases, n, rng)
         planted = {name: case.fault(source.answers[name], source, rng) for name, case in cases.items()}
-        sample = SyntheticSample("", Respondents(planted, source.traits, source.weights, source.ids if paired else None))
+        sample = SyntheticSample(
+            "", Respondents(planted, source.traits, source.weights, source.ids if paired else None)
+        )
         judgments = Comparison(items, [sample], people, list(people.traits)).judgments
         found.append([judged.decision for judged in judgments])
     return pd.DataFrame(found, columns=list(cases))

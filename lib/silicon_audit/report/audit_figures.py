@@ -1,73 +1,110 @@
-"""The two figures of a user's own audit."""
+"""An audit's figures. Each draws the intervals that its findings were decided on, against what is tolerated."""
 
-import textwrap
+from collections.abc import Callable, Iterable
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from silicon_audit.auditing.findings import DECISIONS, Judgment, Shown
 from silicon_audit.auditing.result import Audit
-from silicon_audit.report import common, style
-from silicon_audit.report.your_audit import people_source
-from silicon_audit.stats.intervals import Estimate
+from silicon_audit.report import style
+from silicon_audit.report.your_audit import judgments, leading_models, shortened
 
-_MOST_ROWS = 48  # what fits on a page; the tables hold the rest
-Rows = dict[tuple[str, str], tuple[float, dict[str, Estimate]]]  # by (item, label): people's share, and each model's
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 34 else text[:33] + "…"
+_MOST_ROWS, _MOST_ON_THE_FIRST_SCREEN = 48, 12  # the tables hold the rest
+_TICKS = np.array([-100, -50, -25, -10, -1, 0, 1, 5, 10, 25, 50, 75, 100])
+_LOOKS = dict(zip(DECISIONS, (style.series(2), style.series(1), style.series(0), style.series(3)), strict=True))
 
 
-def _draw(axes: Axes, rows: Rows, models: list[str]) -> None:
-    labels, last = list[str](), None
-    for (item, label), (people, shares) in rows.items():
+def _mark(axes: Axes, place: float, height: float, shown: Shown, **look: object) -> None:
+    if not np.isnan(shown.people):
+        edges = [place - height / 2, place + height / 2]
+        low, high = 100 * np.clip(shown.tolerated, -1 if np.isnan(shown.for_close[0]) else 0, 1)
+        axes.fill_betweenx(edges, low, high, color="#D0D0D0", linewidth=0, label="Tolerated")
+        axes.plot([100 * shown.people] * 2, edges, color="black", linewidth=1.2, label="People")
+    share = shown.synthetic
+    if not np.isnan(shown.for_close[0]):  # a share, and not a contrast
+        share = share._replace(lower=max(share.lower, 0), upper=min(share.upper, 1))
+        thick = 100 * np.clip(shown.for_close, 0, 1)
+        axes.plot(thick, [place] * 2, color=look["color"], linewidth=3, solid_capstyle="butt")
+    style.whisker(axes, place, share, 100, markeredgecolor="white", markeredgewidth=0.5, **look)
+
+
+def _finish(audit: Audit, axes: Axes, labels: list[str], models: list[str], measure: str) -> Figure:
+    """On a square-root scale, which keeps a rare answer's tolerance in sight beside a common one's."""
+    style.label_rows(axes, labels, 48)
+    if np.isfinite(axes.dataLim.intervalx).all():
+        low, high = min(axes.dataLim.x0 * 1.1, 0), min(max(axes.dataLim.x1 * 1.1, 1), 100)
+        axes.set_xscale("function", functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2))
+        ticks = _TICKS[(np.abs(_TICKS) != 1) | (low == 0)]
+        axes.set(xticks=ticks, xlim=(low - high / 2000, high))
+    else:
+        style.nothing_to_draw(axes, "There is no share to draw.")
+    axes.set_xlabel(measure)
+    names = [sample.name for sample in audit.comparison.samples]
+    sources = [audit.sources[names.index(model)] for model in models]
+    return style.finish(axes.figure, *sources, audit.sources[-1], legend_columns=3 if len(models) > 1 else 6)  # type: ignore[arg-type]
+
+
+def overview(audit: Audit) -> Figure:
+    """The test that decides each question, for the best model. Of many questions, some of each decision."""
+    models = leading_models(audit)[:1]
+    found = judgments(audit, models)
+    by_decision = [[judged for judged in found if judged.decision == decision] for decision in DECISIONS]
+    turns = {judged: turn for alike in by_decision for turn, judged in enumerate(alike)}
+    chosen = set(sorted(turns, key=turns.__getitem__)[:_MOST_ON_THE_FIRST_SCREEN])
+    rows = [judged for judged in turns if judged in chosen]
+    _, ((axes,),) = style.panels(1, 1, 0.3 * len(rows) + 0.3)
+    for place, judged in enumerate(rows):
+        _mark(axes, place, 0.7, judged.shown, label=judged.decision.capitalize(), **_LOOKS[judged.decision])
+    part = f"; {len(rows)} of {len(found)} questions" if len(rows) < len(found) else ""
+    picture = _finish(audit, axes, [""] * len(rows), models, f"Share (%), on a square-root scale{part}")
+    names = (shortened(judged.evidence.outcomes.item.name, 42) for judged in rows)
+    labels = [f"{name}\n{shortened(judged.shown.label, 48)}" for name, judged in zip(names, rows, strict=True)]
+    axes.set_yticklabels(labels, fontsize=8, linespacing=1)
+    return picture
+
+
+def _by_question(audit: Audit, rows_of: Callable[[Judgment], Iterable[Shown]], measure: str) -> Figure:
+    models = leading_models(audit)
+    rows: dict[tuple[str, str], dict[str, Shown]] = {}
+    for judged in judgments(audit, models):
+        for shown in rows_of(judged):
+            rows.setdefault((judged.evidence.outcomes.item.id, shown.label), {})[judged.evidence.sample.name] = shown
+    names = {item.id: item.name for item in audit.comparison.items}
+    drawn = sorted(rows, key=lambda key: list(names).index(key[0]))[:_MOST_ROWS]
+    lines = len(drawn) + len({item for item, _ in drawn})
+    _, ((axes,),) = style.panels(1, 1, min(8.2, max(1, lines * (0.12 + 0.06 * len(models))) + 0.4))
+    labels, headings, last = list[str](), [], None
+    for item, label in drawn:
         if item != last:
-            labels.append("")
-            axes.text(
-                0.005,
-                len(labels) - 0.85,
-                textwrap.shorten(item, 80) or _short(item),
-                transform=axes.get_yaxis_transform(),
-                weight="bold",
-                va="center",
-                size=8.5,
-                bbox={"color": "white", "pad": 1},
-            )
-        place, last = len(labels), item
-        labels.append(_short(label))
-        for model, share in shares.items():
+            headings.append(len(labels))
+            labels.append(shortened(names[last := item], 40))
+        for model, shown in rows[item, label].items():
             index = models.index(model)
-            look = style.series(index, label=model, clip_on=False)
-            style.whisker(axes, place + style.dodge(index, len(models)), share, 100, **look)
-        if people == people:
-            axes.plot([100 * people] * 2, [place - 0.4, place + 0.4], color="black", label="People", clip_on=False)
-    style.label_rows(axes, labels, 40)
-    axes.set(xlim=(0, None))
-
-
-def _figure(audit: Audit, rows: Rows, measure: str, nothing: str) -> Figure:
-    shown, models = dict(list(rows.items())[:_MOST_ROWS]), list(audit.controls)
-    lines = len(shown) + len({item for item, _ in shown})
-    picture, ((axes,),) = style.panels(1, 1, min(8.2, max(1, lines * (0.14 + 0.05 * len(models))) + 0.4))
-    _draw(axes, shown, models)
-    axes.set_xlabel(measure + (f"; the first {len(shown)} of {len(rows)} rows" if len(rows) > len(shown) else ""))
-    if not shown:
-        style.nothing_to_draw(axes, nothing)
-    return style.finish(picture, *common.sources(audit.study), people_source(audit.study))
+            place = len(labels) + style.dodge(index, len(models), 0.8)
+            _mark(axes, place, 0.8 / len(models), shown, label=shortened(model, 36), **style.series(index))
+        labels.append(shortened(label, 44))
+    part = f"; the first {len(drawn)} of {len(rows)} rows" if len(rows) > len(drawn) else ""
+    picture = _finish(audit, axes, labels, models, f"{measure} (%), on a square-root scale{part}")
+    for place in headings:
+        axes.get_yticklabels()[place].set_weight("bold")
+    return picture
 
 
 def options(audit: Audit) -> Figure:
-    rows: Rows = {}
-    for row in audit.options.itertuples():
-        key = audit.study.design.instrument.items[row.item].name, row.option
-        rows.setdefault(key, (row.people, {}))[1][row.model] = Estimate(row.share, row.share_lower, row.share_upper)
-    return _figure(audit, rows, "Share of answers (%)", "No item was asked.")
+    def rows_of(judged: Judgment) -> Iterable[Shown]:
+        return (Shown.of(judged.tests, 0, column) for column in range(judged.tests.outcomes.options))
+
+    return _by_question(audit, rows_of, "Share")
 
 
 def groups(audit: Audit) -> Figure:
-    rows: Rows = {}
-    for model, own in audit.items:
-        for gap in (gap for gap in own.gaps[1:] if gap.share.n):
-            key = f"{own.item.name}: {own.minority_name}", f"{gap.people.grouping}: {gap.people.group}"
-            rows.setdefault(key, (gap.people.minority, {}))[1][model] = gap.share
-    return _figure(audit, rows, "Share giving the minority answer (%)", "No group has both a reference and answers.")
+    def rows_of(judged: Judgment) -> Iterable[Shown]:
+        tests = judged.tests
+        column = tests.outcomes.tested - 1 if tests.outcomes.minority is None else tests.outcomes.minority
+        for place, group in enumerate(tests.sides.groups):
+            if place and tests.tested[place, column]:
+                yield Shown.of(tests, place, column)._replace(label=f"{group.grouping}: {group.name}")
+
+    return _by_question(audit, rows_of, "The minority answer")

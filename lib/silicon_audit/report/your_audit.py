@@ -1,269 +1,226 @@
-"""The tables and sentences of a user's own audit."""
+"""An audit's report: the decisions, who is lost, the scorecard, and each question's detail."""
 
-from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import version
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from IPython.display import Markdown
 
+from silicon_audit.auditing.findings import CLOSE, DECISIONS, OFF, Judgment, is_minority, percent
 from silicon_audit.auditing.result import Audit
-from silicon_audit.backends import sampling
-from silicon_audit.references import reference
 from silicon_audit.report import common
-from silicon_audit.report.common import item_name, task_name
 from silicon_audit.report.text import (
     MISSING,
     Markup,
     bold,
+    bullets,
+    escape,
+    evidence,
     fixed,
+    grid,
     interval,
     listing,
-    number,
-    out_of,
     paragraphs,
-    percent,
+    quote,
     sentence,
 )
-from silicon_audit.stats import instrument
-from silicon_audit.stats.audit import CANNOT_MEASURE, Gap, ItemAudit
-from silicon_audit.stats.concentration import mean_bounds, top_share
 from silicon_audit.stats.intervals import Estimate
-from silicon_audit.stats.trust import NO_GAP
-from silicon_audit.study import Study
 
-audit_of = cache(Audit)
-
-
-def people_source(study: Study) -> tuple[str, str]:
-    unset = "no reference was given" if study.design.own_items else "the book's reference rates"
-    return "Reported", f"People: {'your reference file' if study.params.reference else unset}."
-
-
-def _each(study: Study) -> Iterator[tuple[dict[str, object], ItemAudit]]:
-    return (({"Model": model, "Item": own.item.name}, own) for model, own in audit_of(study).items)
-
-
-def _share(estimate: Estimate) -> str:
-    return interval(estimate, 100, 1)
+MOST_MODELS = 3  # in a figure, or in the detail of a question; the tables hold all
+_MOST_IN_PRINT = 10  # questions, counted once for each model, whose detail the PDF holds
+_MOST_NAMES, _MOST_ROWS, _LONGEST_NAME = 5, 60, 60
+_HEADINGS = dict(zip(DECISIONS, ("Can be trusted", "Do not use", "Not settled", "Cannot be measured"), strict=True))
+_MEASURES = {  # the name, the scale and the decimal places
+    "worth": ("Worth, in people", 1, 0),
+    "rare_kept": ("Rare answers kept (%)", 100, 0),
+    "group_differences": ("Size of group differences", 1, 2),
+    "spread": ("Spread", 1, 2),
+    "spread_within": ("Spread within groups", 1, 2),
+    "agreement": ("Agreement with one's own person (%)", 100, 1),
+    "associations": ("Error in the correlations", 1, 3),
+    "experiments": ("Size of experiments' effects", 1, 2),
+}
 
 
-def _estimate(row: pd.Series, name: str) -> Estimate:
+def shortened(text: str, length: int = _LONGEST_NAME) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def leading_models(audit: Audit) -> list[str]:
+    return list(audit.scorecard["model"][:MOST_MODELS])
+
+
+def judgments(audit: Audit, models: Sequence[str]) -> list[Judgment]:
+    return [judged for model in models for judged in audit.comparison.judgments if judged.evidence.sample.name == model]
+
+
+def estimate(row: Mapping[str, float], name: str) -> Estimate:
     return Estimate(row[name], row[f"{name}_lower"], row[f"{name}_upper"])
 
 
-def headline(study: Study) -> Markdown:
-    lines = []
-    for model, own in audit_of(study).verdicts.groupby("model", sort=False):
-        counts = own["verdict"].value_counts()
-        if set(counts.index) == {NO_GAP}:
-            lines.append(
-                sentence(
-                    bold(f"{model}: no gap detected on these items."), " That does not make it a substitute for people."
-                )
+def table(audit: Audit, rows: Iterable[Mapping[str, object]], remark: str = "") -> Markup:
+    """With its evidence labels. The Model column shows only beside other models."""
+    rows = list(rows)
+    if len({row.get("Model") for row in rows}) == 1:
+        rows = [{key: value for key, value in row.items() if key != "Model"} for row in rows]
+    labels = map(evidence, dict.fromkeys(label for label, _ in audit.sources))
+    return Markup(f"{grid(rows)}\n\n{' '.join([*labels, common.note(remark)])}")
+
+
+def folded(summary: object, *blocks: object) -> Markup:
+    return Markup(f"<details><summary>{escape(summary)}</summary>\n\n{paragraphs(*blocks).data}\n\n</details>")
+
+
+def on_the_page_if_long(audit: Audit, *blocks: object) -> Markdown:
+    if len(audit.comparison.judgments) <= _MOST_IN_PRINT:
+        return paragraphs(*blocks)
+    return paragraphs(
+        Markup('<div class="content-visible" when-format="html">'),
+        *blocks,
+        Markup('</div>\n\n<div class="content-visible" when-format="typst">'),
+        "With this many questions, this part is in the web page and the CSV tables only.",
+        Markup("</div>"),
+    )
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_NAMES
+    return listing([*names[:_MOST_NAMES], f"{rest} more"] if rest > 1 else names)
+
+
+def _lost(judged: Judgment) -> tuple[float, str] | None:
+    """The rare answer that is most clearly short, with the part of it that is kept. Everyone comes before a group."""
+    for form, tests in judged.evidence.forms.items():
+        lost = tests.short & is_minority(tests)
+        if lost.any():
+            with np.errstate(all="ignore"):
+                kept = np.where(lost, tests.synthetic / tests.people, np.inf)[: 1 if lost[0].any() else None]
+            group, column = cell = np.unravel_index(kept.argmin(), kept.shape)
+            who, name = tests.sides.groups[group], shortened(tests.outcomes.item.name, 30)
+            where = f", for {who.grouping} {who.name}" if group else ""
+            where += f", in the {form}" if form != judged.evidence.form else ""
+            shares = f"{percent(tests.synthetic[cell])}, against people's {percent(tests.people[cell])}"
+            return kept[cell], f"“{shortened(tests.outcomes.labels[column], 30)}” on {name}{where} ({shares})"
+    return None
+
+
+def first_screen(audit: Audit) -> Markdown:
+    """For the best model, where there are several."""
+    best, count = leading_models(audit)[0], len(audit.comparison.samples)
+    found, lines = judgments(audit, [best]), []
+    for decision, heading in _HEADINGS.items():
+        names = [shortened(judged.evidence.outcomes.item.name, 40) for judged in found if judged.decision == decision]
+        if names or decision == CLOSE:
+            lines.append(sentence(bold(f"{heading}:"), f" {_some(names) if names else 'no question'}."))
+    lost = sorted(filter(None, (_lost(judged) for judged in found if judged.decision == OFF)))
+    more = f"; and rare answers on {len(lost) - 2} more" if len(lost) > 2 else ""
+    losses = "; ".join(text for _, text in lost[:2]) + more or "no loss of a rare answer is shown"
+    lines.append(sentence(bold("Who is lost:"), f" {losses}."))
+    advice = pd.Series([judged.findings[0].advice for judged in found]).value_counts()
+    steps = [text if len(advice) == 1 else f"{text[:-1]} ({n} of {len(found)})." for text, n in advice[:3].items()]
+    lines.append(sentence(bold("What to do:"), " ", " ".join(steps)))
+    name = bold(f"{best}, the best of {count}." if count > 1 else f"{best}.")
+    return paragraphs(
+        sentence(name, " ", audit.comparison.headline(best)), bullets(lines), *audit.estimates_summary()[:1]
+    )
+
+
+def _worth(row: Mapping[str, float]) -> str:
+    if row["worth_at_least"]:
+        return f"at least {fixed(row['worth'], 0)}"
+    return interval(estimate(row, "worth"), places=int(row["worth"] < 10))
+
+
+def decisions(audit: Audit) -> Markdown:
+    """Every model's while they fit, and else the best one's."""
+    models = list(audit.scorecard["model"])
+    models = models if len(audit.verdicts) <= _MOST_ROWS else models[:1]
+    names, rows = {item.id: item.name for item in audit.comparison.items}, []
+    for model in models:
+        for row in audit.verdicts[audit.verdicts["model"] == model].to_dict("records"):
+            why = sentence(f"{row['verdict'].capitalize()}. {row['reason']}")
+            rows.append(
+                {"Model": model, "Question": shortened(names[row["item"]]), "Decision": bold(row["decision"])}
+                | {"Worth": _worth(row), "Why": why}
             )
-        else:
-            found = "; ".join(f"{verdict} ({count})" for verdict, count in counts.items())
-            lines.append(sentence(bold(f"{model}:"), f" of {len(own)} item{'s' * (len(own) > 1)}, {found}."))
-    rows = []
-    for names, audited in _each(study):
-        gravest, *others = audited.findings
-        also = f" Also: {listing(finding.verdict for finding in others)}." if others else ""
-        rows.append(names | {"Verdict": bold(gravest.verdict.capitalize()), "Why": gravest.reason + also})
-    return paragraphs(*lines, Markup(common.table(study, rows, also=[people_source(study)]).data))
+    whose = f"{models[0]} only; verdicts.csv holds every model. " if len(models) < len(audit.scorecard) else ""
+    return paragraphs(table(audit, rows, f"{whose}Worth is in randomly drawn people, with its 95% interval."))
 
 
-def reasons(study: Study) -> Markdown:
-    rows = [
-        names | {"Finding": finding.verdict.capitalize(), "Why": finding.reason}
-        for names, own in _each(study)
-        for finding in own.findings
-    ]
-    return common.table(study, rows)
+def scorecard(audit: Audit) -> Markdown:
+    cards, blocks = audit.scorecard.to_dict("records"), []
 
+    def measured(card: Mapping[str, float], key: str) -> str:
+        return _worth(card) if key == "worth" else interval(estimate(card, key), *_MEASURES[key][1:])
 
-def route(study: Study) -> Markdown:
-    rows = []
-    for names, own in _each(study):
-        checks = {key: own.checks.get(key) for key in list(instrument.NAMES)[:3]}
-        rows.append(
-            names
-            | {"Usable personas": out_of(own.valid.sum(), len(own.valid))}
-            | {key: out_of(check.passed, check.evaluable) if check else "sampled" for key, check in checks.items()}
-            | {"Can measure": "no" if own.findings[0].verdict == CANNOT_MEASURE else "yes"}
-        )
-    return common.table(study, rows, " ".join(f"{name}." for name in list(instrument.NAMES.values())[:3]))
-
-
-def controls(study: Study) -> Markdown:
-    rows = [
-        {"Model": model}
-        | {item_name(item).removesuffix(" (control)"): interval(gap, places=2) for item, gap in own.separations.items()}
-        | {"Control error (%)": _share(own.error), "The persona": own.verdict}
-        for model, own in audit_of(study).controls.items()
-    ]
-    return common.table(study, rows)
-
-
-def biases(study: Study) -> Markdown:
-    rows = [
-        names | {"Reversed order": _share(own.order_bias), "Other labels": _share(own.label_bias)}
-        for names, own in _each(study)
-    ]
-    return common.table(
-        study, rows, "Total variation between the same personas' mean answers. A dash: not asked both ways."
-    )
-
-
-def observations(study: Study) -> Markdown:
-    table, rows = audit_of(study).observations.set_index(["model", "item"]).sort_index(), []
-    for names, own in _each(study):
-        paths = {
-            task_name(row["task"]): f"{_share(_estimate(row, 'share'))}, n\u00a0=\u00a0{row['n']:,}"
-            if row["n"]
-            else MISSING
-            for _, row in table.loc[[(names["Model"], own.item.id)]].iterrows()
-        }
-        people = fixed(100 * own.benchmarks[0].minority, 1) if own.benchmarks else MISSING
-        rows.append(names | {"Item": f"{own.item.name}: {own.minority_name}", "People": people} | paths)
-    return common.table(
-        study, rows, "n counts valid personas, or calls for the population statement.", [people_source(study)]
-    )
-
-
-def _gaps(study: Study, overall: bool) -> Iterator[tuple[dict[str, object], Gap]]:
-    for names, own in _each(study):
-        for gap in own.gaps[:1] if overall else own.gaps[1:]:
-            yield names | ({} if overall else {"Group": f"{gap.people.grouping}:\u00a0{gap.people.group}"}), gap
-
-
-def _beside_people(study: Study, rows: list[dict[str, object]], remark: str = "") -> Markdown:
-    if not rows:
-        return paragraphs("The reference gives nothing for this table.")
-    return common.table(study, rows, remark, [people_source(study)])
-
-
-def ratios(study: Study, overall: bool) -> Markdown:
-    with np.errstate(divide="ignore"):
+    if len(cards) > 1:
         rows = [
-            names
-            | {
-                "n": f"{gap.share.n:,}",
-                "Personas (%)": _share(gap.share),
-                "People (%)": fixed(100 * gap.people.minority, 1),
-            }
-            | {
-                "SPR": interval(gap.spr, places=2),
-                "Log ratio": fixed(np.log(gap.spr.value)),
-                "Naive SPR": fixed(gap.naive_spr),
-            }
-            for names, gap in _gaps(study, overall)
+            {"Rank": f"{card['rank']} ({card['rank_lower']}\u00a0to\u00a0{card['rank_upper']})", "Model": card["model"]}
+            | {"Close": card["close"], "Off": card["off"]}
+            | {_MEASURES[key][0]: measured(card, key) for key in ("worth", "rare_kept", "group_differences")}
+            for card in cards
         ]
-    unknown = any(np.isnan(gap.people.n) for _, gap in _gaps(study, overall))
-    return _beside_people(study, rows, "A reference with no sample size is taken as exact." if unknown else "")
-
-
-def distances(study: Study) -> Markdown:
-    found = [(names | {"Group": "all"}, gap) for names, gap in _gaps(study, True)] + list(_gaps(study, False))
-    found = [(names, gap) for names, gap in found if gap.total_variation.n]
-    ordered = any(gap.wasserstein.n for _, gap in found)
+        blocks.append(table(audit, rows, "Ranked by median worth, with the ranks that the intervals leave open."))
+    best = cards[0]
     rows = [
-        names
-        | {"Total variation (%)": _share(gap.total_variation), "Naive (%)": fixed(100 * gap.naive_total_variation, 1)}
-        | (
-            {"Wasserstein (steps)": interval(gap.wasserstein, places=2), "Naive (steps)": fixed(gap.naive_wasserstein)}
-            if ordered
-            else {}
-        )
-        for names, gap in found
-    ]
-    return _beside_people(study, rows)
-
-
-def spreads(study: Study) -> Markdown:
-    rows = [
-        names | {"Grouping": name, "Personas": _share(personas), "People": _share(people), "Naive": "0"}
-        for names, own in _each(study)
-        for name, (personas, people) in own.spreads.items()
-    ]
-    return _beside_people(study, rows, "Groups of fewer than ten personas are left out.")
-
-
-def concentration(study: Study) -> Markdown:
-    rows = []
-    for names, own in _each(study):
-        p = own.minority[own.valid]
-        tokens = (
-            own.tokens.assign(p_lower=own.tokens["minority"], p_upper=own.tokens["minority"])
-            if own.sampled
-            else own.tokens
-        )
-        spans = {
-            name: f"{fixed(100 * low, 1)} to {fixed(100 * high, 1)}" if low <= high else MISSING
-            for name, keep in (("Bounds, valid (%)", False), ("Bounds, all (%)", True))
-            for low, high in [mean_bounds(tokens, keep)]
+        {
+            "Measure": name,
+            "No model": fixed(scale * best[f"{key}_no_model"], places),
+            "This sample": measured(best, key),
         }
-        even = percent(1 / len(p)) if len(p) else MISSING
-        rows.append(
-            names
-            | {"Top 1": percent(top_share(p, 1)), "Top 3": percent(top_share(p, 3)), "One even share": even}
-            | spans
-        )
-    return common.table(study, rows)
-
-
-def costs(study: Study) -> Markdown:
-    names = {
-        "calls": "Replies",
-        "input_tokens": "Input tokens",
-        "cached_tokens": "Of those, cached",
-        "output_tokens": "Output tokens",
-    }
-    free = {route.name for route in study.params.routes if not route.billed}
-    rows = [
-        {"Model": row["model"]}
-        | {name: MISSING if pd.isna(row[column]) else f"{row[column]:,}" for column, name in names.items()}
-        | {"Cost": "none" if row["model"] in free else number(row["cost"])}
-        for _, row in audit_of(study).costs.iterrows()
+        | {"Other people": fixed(scale * best[f"{key}_people"], places)}
+        for key, (name, scale, places) in _MEASURES.items()
+        if np.isfinite(best[key])
     ]
-    return common.table(
-        study, rows, "A dash: the server does not report it. Retries and the route's check are not counted."
-    )
+    if not rows:
+        return paragraphs(*blocks, "No measure can be taken without usable answers and a human figure to compare with.")
+    remark = f"This sample is {best['model']}, with 95% intervals."
+    if isinstance(best["furthest_group"], str):
+        remark += f" The group that it is furthest from is {best['furthest_group']}."
+    return paragraphs(*blocks, table(audit, rows, remark))
 
 
-def methods(study: Study) -> Markdown:
-    design, audit, models = study.design, audit_of(study), []
-    for own, (_, rows) in zip(study.params.routes, common.models(study), strict=True):
-        served = listing(dict.fromkeys(rows["served_model"].dropna()))
-        tokens = rows[rows["task"] == "token"]
-        heats = listing(f"{heat:g}" for heat in tokens["temperature"].dropna().unique())
-        read = "answer-token probabilities, renormalised over the options" if own.top_logprobs else "sampled answers"
-        where = f" at {own.host}" if own.paid else ""
-        models.append(f"{own.name} (served as {served}{where}; {read}; temperature {heats.replace('none', 'not set')})")
-    items = list({own.item.id: own for _, own in audit.items}.values())
-    books = {source.source for own in items if (source := reference(design.sample.country, own.item.id))}
-    against = (
-        "rates supplied by the authors"
-        if study.params.reference
-        else "no reference"
-        if design.own_items
-        else "; ".join(sorted(books))
-    )
-    days = common.days_of(study.readings)
-    text = (
-        f"We audited {listing(models)} with silicon-audit {version('silicon-audit')}, the library of Who Goes Missing?"
-        f"{f', on {listing(dict.fromkeys([days[0], days[-1]]))}' if days else ''}. "
-        f"A sample of {common.who(study)} (seed {study.params.seed}) answered {len(items)} "
-        f"item{'s' * (len(items) > 1)}, one to a call, in "
-        f"{'both option orders' if design.order == 'both' else 'one option order'}. "
-        + "".join(f"{said} " for route in study.params.routes if (said := sampling.described(route)))
-        + "The unit of analysis was the persona. Refused, unreadable and missing replies were excluded and counted, "
-        "and never coded as an answer. "
-        "Mean probabilities have 95% intervals for a bounded mean (after Learned-Miller and "
-        f"Thomas, 2019). They were compared with {against}, including the reference's sampling error "
-        "where its size was "
-        "known. A gap was declared when the interval of the ratio of shares lay wholly outside 0.8 to 1.25, or that of "
-        "the total variation wholly above 0.05. Finding no gap does not show that the personas can stand in for people."
-    )
-    return paragraphs(Markup("> " + sentence(text)), common.provenance(study))
+def experiments(audit: Audit) -> Markdown | None:
+    found = audit.experiments[audit.experiments["model"] == leading_models(audit)[0]]
+    rows = [
+        {"Experiment": row["experiment"], "Arms": f"{row['arm']} minus {row['against']}", "Outcome": row["outcome"]}
+        | {name.capitalize(): interval(estimate(row, name), 100, 1) for name in ("effect", "people", "gap")}
+        for row in found.to_dict("records")
+    ]
+    remark = "Each change of wording's effect, in points of a share or percent of a scale's range."
+    return on_the_page_if_long(audit, folded("The experiments", table(audit, rows, remark))) if rows else None
+
+
+def _test_rows(judged: Judgment) -> Iterable[dict[str, object]]:
+    """Everyone's outcomes, and then the groups that are off."""
+    for form, tests in judged.evidence.forms.items():
+        listed = tests.off.copy()
+        listed[0] = True
+        for cell in list(zip(*np.nonzero(listed), strict=True))[:_MOST_ROWS]:
+            who, share = tests.sides.groups[cell[0]], Estimate(tests.synthetic[cell], *(v[cell] for v in tests.limits))
+            band = " to ".join(fixed(100 * limit[cell].clip(0, 1), 1) for limit in tests.band)
+            result = bold("beyond") if tests.off[cell] else "within" if tests.within[cell] else "open"
+            yield (
+                {"Model": judged.evidence.sample.name}
+                | ({"Of": form} if len(judged.evidence.forms) > 1 else {})
+                | {"Answer": tests.outcomes.labels[cell[1]] + (f", for {who.grouping} {who.name}" if cell[0] else "")}
+                | {"Synthetic (%)": interval(share._replace(lower=np.maximum(share.lower, 0)), 100, 1)}
+                | {"People (%)": fixed(100 * tests.people[cell], 1)}
+                | {"Tolerated": band if tests.tested[cell] else MISSING}
+                | {"Result": result if tests.tested[cell] else "not tested"}
+            )
+
+
+def questions(audit: Audit) -> Markdown:
+    models, folds = leading_models(audit), []
+    shown = judgments(audit, models)
+    for item in audit.comparison.items:
+        found = [judged for judged in shown if judged.evidence.outcomes.item.id == item.id]
+        blocks: list[object] = [quote(item.question)]
+        for judged in found:
+            lines = [sentence(bold(f"{f.verdict.capitalize()}."), f" {f.reason}") for f in judged.findings]
+            lines.append(sentence(bold("What to do:"), f" {judged.findings[0].advice}"))
+            blocks += [f"{judged.evidence.sample.name}:" if len(models) > 1 else "", bullets(lines)]
+        tests = table(audit, (row for judged in found for row in _test_rows(judged)))
+        folds.append(folded(sentence(item.name, ": ", bold(found[0].decision)), *blocks, tests))
+    return on_the_page_if_long(audit, *folds)
