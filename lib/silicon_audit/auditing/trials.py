@@ -1,6 +1,10 @@
-"""The audit tried on a population whose truth is known: how often do real people pass, and planted faults fail?"""
+"""The audit tried on a population whose truth is known: how often do real people pass, and planted faults fail?
+
+Run as a script, it recomputes the counts that the methods appendix draws.
+"""
 
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +12,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from silicon_audit.auditing.comparison import Comparison
+from silicon_audit.auditing.findings import CLOSE, OFF
 from silicon_audit.auditing.sample import SyntheticSample
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.respondents import NO_ANSWER, Respondents
+from silicon_audit.paths import DATA
+from silicon_audit.stats.gaps import EVERYONE, Benchmark
+from silicon_audit.stats.intervals import Array
+
+COUNTS = DATA / "results" / "detection.csv"
+SIZES, DESIGN_EFFECTS, TRIALS = (250, 500, 1000, 2000, 4000, 8000), (1, 2), 200
 
 Answers = NDArray[np.intp]
 Fault = Callable[[Answers, Respondents, np.random.Generator], Answers]  # from true answers and who gave them
@@ -65,6 +76,11 @@ class Case(NamedTuple):
     fault: Fault = unchanged
 
 
+def _item(name: str, options: int) -> Item:
+    codes = tuple(range(1, options + 1))
+    return Item(name, name, name, tuple(map(str, codes)), (), codes, codes[-1:])
+
+
 def _draw(population: Respondents, cases: Mapping[str, Case], n: int, rng: np.random.Generator) -> Respondents:
     rows = rng.integers(len(population.weights), size=n)
     answers = {name: population.answers[case.question][rows] for name, case in cases.items()}
@@ -79,10 +95,7 @@ def decisions(
 
     Each trial draws n people. The fault is planted in their own answers if `paired`, and else in those of n others.
     """
-    items, found = [], []
-    for name, case in cases.items():
-        codes = tuple(range(1, population.answers[case.question].max() + 2))
-        items.append(Item(name, name, name, tuple(map(str, codes)), (), codes, ()))
+    items, found = [_item(name, population.answers[case.question].max() + 1) for name, case in cases.items()], []
     for _ in range(trials):
         people = _draw(population, cases, n, rng)
         source = people if paired else _draw(population, cases, n, rng)
@@ -104,18 +117,51 @@ CASES = {
     "15 points by sex reversed": Case("by_sex", regrouped("sex", -1)),
     "15 points by sex flattened": Case("by_sex", regrouped("sex", 0)),
     "15 points by sex shuffled": Case("by_sex", shuffled),
+    "15 points by age flattened": Case("by_age", regrouped("age", 0)),
     "Everyone alike": Case("rare", all_alike),
+    "A gap at the tolerance": Case("rare", rescaled(0, 0.8)),
 }
 
 
-def simulated_population(design_effect: float, rng: np.random.Generator, size: int = 100_000) -> Respondents:
+def simulated_population(design_effect: float, rng: np.random.Generator, size: int = 1_000_000) -> Respondents:
     """For `CASES`. Two sexes and four ages of equal size, and gamma weights with this design effect (Kish's)."""
     sex, age = rng.integers(2, size=size), rng.integers(4, size=size)
     answers = {
         "five": rng.choice(5, size, p=[0.15, 0.32, 0.35, 0.15, 0.03]),
         "rare": (rng.random(size) >= 0.05).astype(np.intp),
+        "by_age": (rng.random(size) >= 0.25 + 0.05 * age).astype(np.intp),
         "by_sex": (rng.random(size) >= 0.25 + 0.15 * sex).astype(np.intp),
     }
     traits = pd.DataFrame({"sex": pd.Categorical(sex), "age": pd.Categorical(age)})
     weights = rng.gamma(1 / (design_effect - 1), size=size) if design_effect > 1 else np.ones(size)
     return Respondents(answers, traits, weights)
+
+
+def coverage(shares: Array, n: int, people: int, given_n: bool, trials: int, rng: np.random.Generator) -> pd.Series:
+    """Personas and a published survey both answer from `shares`: how often does each interval allow no gap?"""
+    items = [_item(str(trial), len(shares)) for trial in range(trials)]
+    answers = {item.id: rng.choice(len(shares), n, p=shares) for item in items}
+    rates = {
+        item.id: [Benchmark(EVERYONE, EVERYONE, np.ones(n, bool), seen, seen[-1], people if given_n else np.nan)]
+        for item, seen in zip(items, rng.multinomial(people, shares, trials) / people, strict=True)
+    }
+    gaps = Comparison(items, [SyntheticSample("", Respondents(answers, pd.DataFrame(), np.ones(n)))], rates).gaps
+    held = {
+        "SPR": ~(gaps["spr_lower"].gt(1) | gaps["spr_upper"].lt(1)),
+        "Total variation": gaps["total_variation_lower"] == 0,
+    }
+    return pd.DataFrame(held).mean()
+
+
+def detection_counts(seed: int = 0) -> pd.DataFrame:
+    rng, rows = np.random.default_rng(seed), []
+    for design_effect in DESIGN_EFFECTS:
+        population = simulated_population(design_effect, rng)
+        for paired, n in product((True, False), SIZES):
+            for case, found in decisions(population, CASES, n, paired, TRIALS, rng).items():
+                rows.append((case, design_effect, paired, n, TRIALS, (found == OFF).sum(), (found == CLOSE).sum()))
+    return pd.DataFrame(rows, columns=["case", "design_effect", "paired", "n", "trials", OFF, CLOSE])
+
+
+if __name__ == "__main__":
+    detection_counts().to_csv(COUNTS, index=False)

@@ -205,8 +205,8 @@ def methods(audit: Audit) -> Markdown:
         f"The shares were compared with {against}, allowing for sampling error on both sides.",
         f"The tolerance was {100 * tolerance.points:g} points and, for an answer that under {100 * tolerance.rare:g}% "
         f"of people give, a ratio of {tolerance.ratio:g} either way.",
-        "A question was off if a gap beyond it was shown for an option, in a group, or in a contrast between groups, at "
-        "an error rate of 5% shared by all of the question's tests.",
+        "A question was off if a gap beyond it was shown for an option, in a group, or in a contrast between groups, "
+        "at an error rate of 5% shared by all of the question's tests.",
         "It was close if two one-sided tests at 5% showed every option within the tolerance, and nothing was off.",
     ]
     return paragraphs(Markup("> " + sentence(" ".join(filter(None, sentences)))))

@@ -1,13 +1,14 @@
 """The methods appendix: how the intervals and the decision rules behave on planted populations."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from IPython.display import Markdown
 from matplotlib.figure import Figure
 
+from silicon_audit.auditing import trials as audit_trials
 from silicon_audit.report import common, style
 from silicon_audit.report.text import fixed, per_1000, percent
 from silicon_audit.stats import calibration, concentration, contrasts, simulation
@@ -117,15 +118,6 @@ def permutation_rule(study: Study) -> Markdown:
     return _table(study, rows, remark, trials)
 
 
-def audit_verdicts(study: Study) -> Markdown:
-    rng, trials, rows = np.random.default_rng(study.params.seed), max(10, study.params.trials // 25), []
-    for truth, share in ((0.1, 0.1), (0.1, 0.05), (0.1, 0), (0.01, 0.01), (0.01, 0)):
-        verdicts = Counter(simulation.audit_verdict(share, truth, SIZES[0], rng) for _ in range(trials))
-        said = "; ".join(f"{verdict} {percent(count / trials, 0)}" for verdict, count in verdicts.most_common())
-        rows.append({"People": percent(truth, 0), "The model": percent(share, 0), "Verdicts": said})
-    return _table(study, rows, f"{SIZES[0]} personas, with sampled answers in both orders.", trials)
-
-
 def paired_rule(study: Study) -> Markdown:
     rng, trials, rows = np.random.default_rng(study.params.seed), study.params.trials // 2, []
     common_one, even, _, tailed, concentrated = _populations()
@@ -163,15 +155,47 @@ def mcnemar(study: Study) -> Markdown:
 def audit(study: Study) -> Markdown:
     rng, trials, rows = np.random.default_rng(study.params.seed), study.params.trials // 5, []
     for shares in ([0.4, 0.3, 0.2, 0.1], [0.98, 0.02]):
-        held = simulation.audit_coverage(np.array(shares), 1000, 300, trials, rng)
-        names = {
-            "spr": "SPR",
-            "spr_exact": "SPR, reference taken as exact",
-            "total_variation": "Total variation",
-            "total_variation_exact": "The same, as exact",
-        }
-        rows.append(
-            {"True shares": ", ".join(fixed(s) for s in shares)}
-            | {name: percent(held[key]) for key, name in names.items()}
-        )
+        for given_n in (True, False):
+            held = audit_trials.coverage(np.array(shares), 1000, 300, given_n, trials, rng)
+            rows.append(
+                {"True shares": ", ".join(map(fixed, shares)), "The survey's n": "given" if given_n else "left out"}
+                | held.map(percent).to_dict()
+            )
     return _table(study, rows, "1,000 personas against a survey of 300 people.", trials)
+
+
+def _detection_source(counts: pd.DataFrame) -> tuple[str, str]:
+    return "Simulated", f"{counts['trials'].min():,} audits for each figure, by sex and four ages."
+
+
+def _design(paired: bool, design_effect: float) -> str:
+    return f"{'Paired' if paired else 'Unpaired'}{', weighted' * (design_effect > 1)}"
+
+
+def detection_figure() -> Figure:
+    counts = pd.read_csv(audit_trials.COUNTS)
+    five, two, *faults = audit_trials.CASES
+    shown = [(five, "off"), (five, "close"), (two, "close"), *((fault, "off") for fault in faults)]
+    picture, axes = style.panels(-(-len(shown) // 3), 3, 1.55, sharex=True, sharey=True)
+    for panel, (case, decision) in zip(axes.flat, shown, strict=False):
+        designs = counts[counts["case"] == case].groupby(["paired", "design_effect"], sort=False)
+        for index, ((paired, design_effect), rows) in enumerate(designs):
+            look = style.series(index, markersize=3.5, linestyle="-" if paired else "--", linewidth=1.1)
+            panel.plot(rows["n"], 100 * rows[decision] / rows["trials"], label=_design(paired, design_effect), **look)
+        panel.set(xscale="log", ylim=(-5, 105), ylabel=f"{decision.capitalize()} (%)")
+        panel.set_title(case, size=8.5)
+        panel.set_xticks(audit_trials.SIZES[::2], [f"{n:,}" for n in audit_trials.SIZES[::2]])
+        panel.minorticks_off()
+    for panel in axes[-1]:
+        panel.set_xlabel("People, and as many personas")
+    return style.finish(picture, _detection_source(counts), legend_columns=4)
+
+
+def detection(n: int) -> Markdown:
+    counts = pd.read_csv(audit_trials.COUNTS)
+    rows = [
+        {"The synthetic sample": case}
+        | {_design(row.paired, row.design_effect): percent(row.off / row.trials) for row in found.itertuples()}
+        for case, found in counts[counts["n"] == n].groupby("case", sort=False)
+    ]
+    return common.quoted_table(rows, _detection_source(counts))

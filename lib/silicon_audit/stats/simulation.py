@@ -4,13 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import special
 from threadpoolctl import threadpool_limits
 
-from silicon_audit.inputs.instruments import Item
-from silicon_audit.stats import calibration, contrasts, gaps, intervals, trust
-from silicon_audit.stats.audit import Controls, ItemAudit
+from silicon_audit.stats import calibration, contrasts, intervals, trust
 from silicon_audit.stats.intervals import Array, Estimate, logit, resampled_means
 
 _SIZE = 100_000
@@ -38,16 +35,6 @@ def room_excesses(rooms: int, trials: int, herding: float, rng: np.random.Genera
     debate, monologue, again = rng.binomial(6, 0.5, (3, rooms, trials))
     debate = np.where(rng.random(debate.shape) < herding, 6 * rng.integers(2, size=debate.shape), debate)
     return (np.abs(debate - monologue) - np.abs(monologue - again)).astype(float)
-
-
-def audit_verdict(share: float, truth: float, n: int, rng: np.random.Generator) -> str:
-    """On a yes-or-no item, for a model that reads its persona and has no order bias."""
-    item, ids = Item("item", "", "", ("Yes", "No"), (), (1, 2), (1,)), list(map(str, range(n)))
-    rows = pd.DataFrame({"persona_id": ids * 2, "order": np.repeat(["original", "reversed"], n), "task": "token"})
-    rows = rows.assign(answer=2 - (rng.random(2 * n) < share), p_lower=0.0, p_upper=0.0)
-    people = gaps.Benchmark("", "", np.ones(n, bool), np.array([truth, 1 - truth]), truth, np.nan)
-    controls = Controls(Estimate(0, 0, 0), {"woman": Estimate(1, 1, 1)})
-    return ItemAudit(item, rows, ids, [people], controls, True, 0).findings[0].verdict
 
 
 def populations() -> list[Population]:
@@ -102,21 +89,6 @@ def contrast_verdicts(before: Array, after: Array, rng: np.random.Generator) -> 
 
 def with_odds_times(values: Array, factor: float) -> Array:
     return values * factor / (1 - values + values * factor)
-
-
-def audit_coverage(shares: Array, n: int, people: int, trials: int, rng: np.random.Generator) -> dict[str, float]:
-    """Personas and people both answer from `shares`, whose last option is the minority: how often is no gap shown?"""
-    held: dict[str, list[bool]] = {"spr": [], "spr_exact": [], "total_variation": [], "total_variation_exact": []}
-    for trial in range(trials):
-        answers, seen = rng.multinomial(1, shares, n).astype(float), rng.multinomial(people, shares) / people
-        for suffix, size in (("", people), ("_exact", np.nan)):
-            ratio = gaps.prevalence_ratio(answers[:, -1], seen[-1], size)
-            human = gaps.Benchmark("", "", np.ones(n, bool), seen, seen[-1], size)
-            held[f"spr{suffix}"].append(not (ratio.lower > 1 or ratio.upper < 1))
-            held[f"total_variation{suffix}"].append(
-                gaps.distance(answers, human, gaps.total_variation, trial).lower == 0
-            )
-    return {name: float(np.mean(own)) for name, own in held.items()}
 
 
 def age_pattern_found(sample: Array, strength: float, rng: np.random.Generator) -> bool:
