@@ -1,5 +1,7 @@
 """The audit's decisions: real people pass, planted faults fail, and each error rate holds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,12 +35,18 @@ def test_real_people_pass_and_planted_faults_fail(rng, paired):
 
 
 @pytest.mark.parametrize("paired", [True, False])
-def test_a_gap_at_the_tolerance_is_seldom_off_and_seldom_close(rng, paired):
-    edges = {f"rare {n}": Case("rare", rescaled(0, factor)) for n, factor in enumerate([0.8, 1.25] * 5)}
-    edges |= {f"common {n}": Case("by_sex", rescaled(0, 0.375 / 0.325)) for n in range(5)}
-    found = decisions(trials.simulated_population(2, rng), edges, 8000, paired, 40, rng).stack()
-    assert (found == "off").mean() < 0.06
-    assert 0.005 < (found == "close").mean() < 0.08
+@pytest.mark.parametrize(("share", "edge"), [(0.05, 0.04), (0.05, 0.0625), (0.3, 0.35)])
+def test_a_gap_at_the_tolerance_is_seldom_off_and_seldom_close(rng, paired, share, edge):
+    items = [question(2, str(n)) for n in range(400)]
+    people, others = (people_of(rng, 6000, [1], weighted=True) for _ in range(2))
+    twins = replace(people, answers={}) if paired else replace(others, ids=None)
+    for item in items:
+        draws = rng.random(6000)
+        people.answers[item.id] = (draws > share) * 1
+        twins.answers[item.id] = ((draws if paired else rng.random(6000)) > edge) * 1
+    found = Comparison(items, [SyntheticSample("s", twins)], people, ["sex"]).verdicts["decision"]
+    assert (found == "off").mean() <= 0.05
+    assert 0.01 < (found == "close").mean() < 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(items))
 
 
 @pytest.fixture
@@ -116,6 +124,8 @@ def test_a_shuffled_subset_is_paired_and_mere_row_numbers_are_not(rng):
     found = Comparison([question(2)], samples, people, ["sex"])
     assert list(found.verdicts["paired"]) == [True, False]
     assert found.verdicts["decision"][0] == "close"
+    guesses = SyntheticSample("guesses", replace(subset, answers={"q": rng.permutation(subset.answers["q"])}))
+    assert Comparison([question(2)], [guesses], people).gaps["people_n"].item() == 6000
 
 
 def against_rates(answers, shares, n=np.nan, form="generated", **more):

@@ -116,17 +116,25 @@ class Matched:
         return found
 
     def sides(self, outcomes: Outcomes, answers: NDArray[Any], true: Values, everyone: Tally) -> Sides:
-        groups = self._people.groups
-        if self.paired:
-            pairs = self._people.layout.tally_pairs(outcomes.values(self.by_person(answers)), true)
-            if pairs.count[0] and not _leaves_out_a_kind(pairs, everyone, outcomes.options):
-                return Sides.in_pairs(outcomes, groups, pairs)
-            unasked = (self.person >= 0) & (true.by_respondent(true.answered)[self.person] == 0)
-            if not unasked.all():
-                answers = answers.copy()
-                answers[unasked] = np.nan if answers.dtype.kind == "f" else NO_ANSWER
+        """Pairs that cover under half of the people are used only if they are more precise than all the people."""
+        if not self.paired:
+            return self._apart(outcomes, answers, everyone)
+        tally = self._people.layout.tally_pairs(outcomes.values(self.by_person(answers)), true)
+        pairs = Sides.in_pairs(outcomes, self._people.groups, tally)
+        fair = tally.count[0] and not _leaves_out_a_kind(tally, everyone, outcomes.options)
+        if fair and 2 * tally.count[0] >= everyone.count[0]:
+            return pairs
+        unasked = (self.person >= 0) & (true.by_respondent(true.answered)[self.person] == 0)
+        if not unasked.all():
+            answers = answers.copy()
+            answers[unasked] = np.nan if answers.dtype.kind == "f" else NO_ANSWER
+        apart = self._apart(outcomes, answers, everyone)
+        errors = [sides.gap_variance[0, : outcomes.options].sum() for sides in (pairs, apart)]
+        return pairs if fair and errors[0] < errors[1] else apart
+
+    def _apart(self, outcomes: Outcomes, answers: NDArray[Any], everyone: Tally) -> Sides:
         synthetic = Side.of(self.layout.tally(outcomes.values(answers)), 0)
-        return Sides.apart(outcomes, groups, synthetic, Side.of(everyone, 0))
+        return Sides.apart(outcomes, self._people.groups, synthetic, Side.of(everyone, 0))
 
 
 def _leaves_out_a_kind(pairs: Tally, everyone: Tally, options: int) -> bool:
