@@ -37,6 +37,7 @@ book:
   appendices:
     - chapters/methods.qmd
     - docs/audit.qmd
+    - docs/decisions.qmd
     - docs/files.qmd
     - docs/commands.qmd
     - docs/parameters.qmd

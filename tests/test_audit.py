@@ -1,4 +1,4 @@
-"""A user's own audit: its verdicts on planted respondents, its numbers, and files as people save them."""
+"""A user's own audit: its verdicts on planted respondents, its numbers, and the sample sizes that it plans."""
 
 from pathlib import Path
 
@@ -8,11 +8,12 @@ import pytest
 from scipy import special, stats
 
 from chat_server import completion
-from conftest import as_options
+from conftest import ROOT, as_options
 from silicon_audit import Study, audit
 from silicon_audit.cli import main
 from silicon_audit.stats import gaps, power
 
+CASES = ROOT / "tests" / "cases"
 QUESTIONNAIRE = """
 - id: carer
   question: Do you care for a relative?
@@ -54,56 +55,105 @@ def own():
 
 @pytest.mark.parametrize("top_logprobs", [20, 0])
 @pytest.mark.parametrize(
-    ("planted", "verdicts"),
+    ("planted", "verdicts", "decision"),
     [
-        ({}, ["no gap detected"] * 3),
-        ({"shifts": {"carer": -9, "party": -9}}, ["loses a minority", "no gap detected", "loses a minority"]),
-        ({"control_error": 0.5, "spread": 0}, ["ignores the persona"] * 3),
-        ({"first_option_bias": 30}, ["option order decides the answer"] * 3),
-        ({"refusal_rate": 0.8}, ["cannot measure"] * 3),
-        ({"shifts": {"trust": 1.5}}, ["no gap detected", "over-represents a minority", "no gap detected"]),
+        ({"shifts": {"carer": -9, "party": -9}}, ["loses a minority", None, "loses a minority"], "off"),
+        ({"control_error": 0.5, "spread": 0}, ["ignores the persona"] * 3, "cannot measure"),
+        ({"first_option_bias": 30}, ["option order decides the answer"] * 3, "cannot measure"),
+        ({"refusal_rate": 0.8}, ["cannot measure"] * 3, "cannot measure"),
+        ({"shifts": {"trust": 1.5}}, [None, "over-represents a minority", None], "off"),
     ],
-    ids=["faithful", "erases", "ignores", "first option", "refuses", "inflates"],
+    ids=["erases", "ignores", "first option", "refuses", "inflates"],
 )
-def test_the_verdicts_on_planted_respondents(own, planted, verdicts, top_logprobs):
-    found = audit(own, planted=FAITHFUL | planted, top_logprobs=top_logprobs, n_checks=200)
-    assert list(found.verdicts["verdict"]) == verdicts
+def test_the_verdicts_on_planted_respondents(own, planted, verdicts, decision, top_logprobs):
+    found = audit(own, planted=FAITHFUL | planted, top_logprobs=top_logprobs, token_temperature=1, n_checks=100)
+    for row, verdict in zip(found.verdicts.itertuples(), verdicts, strict=True):
+        assert (row.verdict, row.decision) == (verdict, decision) if verdict else row.decision in ("close", "unclear")
 
 
-def test_too_few_personas_never_clear_a_rare_minority(own):
-    Path("rates.csv").write_text("item,rate\ncarer,0.5%")
-    found = audit(own, items="carer", n=100, planted={"prevalence": 1e-9})
+def case(reference, questionnaire="q-carer.yml", **values):
+    if "\n" in reference:
+        Path("rates.csv").write_text(reference)
+    files = {
+        "questionnaire": CASES / questionnaire,
+        "reference": "rates.csv" if "\n" in reference else CASES / reference,
+    }
+    return audit({key: str(path) for key, path in files.items()}, model="simulated", tasks="token,controls", **values)
+
+
+def test_right_probabilities_do_not_clear_generated_answers_that_are_off():
+    found = case("ref-ten.csv", planted={"prevalence": 0.1, "age_slope": 0})
+    row = found.verdicts.iloc[0]
+    assert list(row[["decision", "verdict"]]) == ["off", "generated answers are off"]
+    assert list(row[["probabilities", "generated"]]) == ["close", "off"]
+    assert "drawn from the probabilities" in row["advice"]
+    assert "the generated answers are off and the probabilities are not" in found.summary()[0]
+
+
+def test_a_faithful_model_is_close_and_says_what_was_not_tested():
+    values = {
+        "planted": {"prevalence": 0.3, "age_slope": 0},
+        "token_temperature": 1,
+        "order": "original",
+        "n_checks": 0,
+    }
+    row = case("item,rate\ncarer,30%", **values).verdicts.iloc[0]
+    assert (row["decision"], row["verdict"]) == ("close", "no gap detected")
+    assert "Not tested: groups; option order; whether it reads the persona." in row["reason"]
+
+
+def test_reversed_groups_are_off():
+    row = case("ref-by-age.csv", planted={"prevalence": 0.47, "age_slope": -0.2}, token_temperature=1).verdicts.iloc[0]
+    assert row["probabilities"] == "off"
+    assert "reverses group differences" in row["verdict"] + row["also"]
+
+
+def test_a_partial_reference_is_tested_on_what_it_gives():
+    planted = {"age_slope": 0, "shares": {"t": [0, 0.08, 0.46, 0.46]}}
+    row = case("ref-partial.csv", "q-four.yml", planted=planted).verdicts.iloc[0]
+    assert (row["probabilities"], row["verdict"]) == ("off", "answers differ from people's")
+    assert "“Car” gets" in row["reason"]
+
+
+def test_a_faithful_respondent_in_twelve_groups_is_seldom_flagged():
+    values = {"top_logprobs": 0, "planted": {"prevalence": 0.1, "age_slope": 0, "spread": 0}, "n_checks": 10}
+    found = pd.concat(case("ref-twelve-groups.csv", seed=seed, **values).verdicts for seed in range(20))
+    assert (found["decision"] == "off").mean() <= 0.05
+    assert found["verdict"].isin(["inconclusive", "no gap detected"]).mean() >= 0.9
+
+
+def test_a_rare_share_that_order_moves_by_under_five_points_is_not_cleared():
+    planted = {"prevalence": 0.002, "age_slope": 0, "spread": 0, "first_option_bias": 3.15}
+    found = case("item,rate\ncarer,2.23%", planted=planted, token_temperature=1, n=1000)
+    assert found.biases["order"].item() < 0.05
+    assert found.tests.query("form == 'probabilities'")["result"].eq("within").all()
+    assert list(found.verdicts.loc[0, ["decision", "verdict"]]) == ["unclear", "sensitive to option order"]
+
+
+def test_a_huge_excess_is_off_however_noisy_the_controls():
+    planted = {"prevalence": 0.318, "age_slope": 0, "control_error": 0.3}
+    row = case("item,rate\ncarer,0.59%", planted=planted).verdicts.iloc[0]
+    assert (row["decision"], row["verdict"]) == ("off", "over-represents a minority")
+
+
+def test_too_few_personas_never_clear_a_rare_minority():
+    found = case("item,rate\ncarer,0.5%", n=100, planted={"prevalence": 1e-9})
     assert list(found.verdicts["verdict"]) == ["inconclusive"]
 
 
-@pytest.mark.parametrize(
-    ("rates", "planted", "values", "verdict"),
-    [
-        (",5%\n18-24,10%\n25+,4.5%", {"prevalence": 0.02, "age_slope": 1}, {}, "possible loss in some groups"),
-        (",2%", {"prevalence": 0.0107}, {}, "inconclusive"),
-        (",0.6%", {"prevalence": 0.06, "control_error": 0.004}, {}, "over-represents a minority"),
-        (",40%", {"prevalence": 0.02, "first_option_bias": 3.5}, {"order": "original"}, "not fully checked"),
-        (",5%", {"control_error": 0.5}, {"n_checks": 0}, "not fully checked"),
-    ],
-)
-def test_no_false_reassurance(own, rates, planted, values, verdict):
-    Path("rates.csv").write_text("item,age,rate\n" + "".join(f"carer,{row}\n" for row in rates.split("\n")))
-    assert audit(own, values, items="carer", planted={"age_slope": 0} | planted).verdicts["verdict"].item() == verdict
-
-
 def test_an_option_that_the_server_does_not_list_is_not_called_lost(own):
-    found = audit(own, items="party", planted=FAITHFUL | {"spread": 0}, top_logprobs=5)
-    assert "loses a minority" not in [finding.verdict for finding in found.items[0][1].findings]
-    assert found.verdicts["verdict"].item() != "no gap detected"
+    found = audit(own, items="party", planted=FAITHFUL | {"spread": 0}, top_logprobs=10)
+    assert (found.verdicts["probabilities"].item(), "top_logprobs" in found.verdicts["advice"].item()) == (
+        "unclear",
+        True,
+    )
 
 
 def test_a_right_total_does_not_hide_flat_groups(own):
     Path("rates.csv").write_text("item,age,rate\ncarer,all,10%\ncarer,18-49,2%\ncarer,50+,19%")
     found = audit(own, items="carer", planted=FAITHFUL)
-    assert (found.verdicts["verdict"].item(), found.verdicts["also"].item()) == (
-        "gap in some groups",
-        "flattens group differences",
-    )
+    assert found.verdicts["verdict"].item() == "gap in some groups"
+    assert found.verdicts["also"].item().startswith("flattens group differences")
     assert list(found.gaps["naive_spr"]) == pytest.approx([5, 5, 10 / 19])
     assert found.spreads["people"].item() == pytest.approx(0.085)
     assert "age: 50+" in [label.get_text() for label in found.group_figure().axes[0].get_yticklabels()]

@@ -79,8 +79,8 @@ def test_paired_intervals_hold_the_truth_and_are_much_narrower(rng, form):
     }
     twins = replace(people, answers=given)
     found = Comparison(items, [SyntheticSample("s", **{form: twins})], people).options.query("minority")
-    assert 0.935 < (found["gap_lower"].lt(-0.0105) & found["gap_upper"].gt(-0.0105)).mean()
-    assert 0.935 < (found["spr_lower"].lt(0.895) & found["spr_upper"].gt(0.895)).mean()
+    assert (found["gap_lower"].lt(-0.0105) & found["gap_upper"].gt(-0.0105)).mean() > 0.935
+    assert (found["spr_lower"].lt(0.895) & found["spr_upper"].gt(0.895)).mean() > 0.935
     unpaired = apart(people, twins, items[:20], form).options
     assert (found["gap_upper"] - found["gap_lower"]).mean() < (unpaired["gap_upper"] - unpaired["gap_lower"]).mean() / 2
 

@@ -227,7 +227,7 @@ def _gaps(evidence: Evidence) -> Iterator[Columns]:
     guessed = guess[:, outcomes.minority or 0] / minority["people"]
     yield (
         {"grouping": [group.grouping for group in sides.groups], "group": [group.name for group in sides.groups]}
-        | {"n": sides.synthetic.count.astype(int), "people_n": sides.people.count}
+        | {"n": sides.synthetic.respondents.astype(int), "people_n": sides.people.respondents}
         | minority
         | _with_limits("log_ratio", *np.log([minority["spr"], minority["spr_lower"], minority["spr_upper"]]))
         | _with_limits("total_variation", *distances.total_variations(tests))

@@ -55,7 +55,7 @@ def total_variations(tests: Tests) -> Distances:
     outcomes, errors = tests.outcomes, tests.error[:, : tests.outcomes.options]
     mean = np.sqrt(2 / np.pi)  # of the size of a standard normal error
     radius = mean * errors.sum(axis=1) + (Z_95 - mean) * np.sqrt(2 * (errors**2).sum(axis=1))
-    radius = radius / (outcomes.options if outcomes.item.type == "multi" else 2)
+    radius = radius / (outcomes.options if outcomes.item.type == "multi" else 2) + tests.unlisted[:, 0]
     found = Distances.around(total_variation(outcomes, tests.synthetic, tests.people), radius)
     return found._replace(upper=np.minimum(found.upper, 1))
 
@@ -69,7 +69,8 @@ def wassersteins(tests: Tests) -> Distances:
 def between_groups(shares: Array, variances: Array) -> Estimate:
     """The standard deviation of the groups' shares."""
     radius = np.sqrt(variances.mean() * special.chdtri(len(shares) - 1, 0.05) / len(shares))
-    return Estimate(*map(float, Distances.around(shares.std(), radius)))
+    value, lower, upper = map(float, Distances.around(shares.std(), radius))
+    return Estimate(value, lower, upper)
 
 
 def even_split(outcomes: Outcomes) -> Array:

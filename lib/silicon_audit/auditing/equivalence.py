@@ -56,9 +56,9 @@ def _pairs(count: int) -> tuple[NDArray[np.intp], ...]:
     return np.triu_indices(count, 1)
 
 
-def places_by_grouping(groups: list[Group], usable: Mask) -> dict[str, list[int]]:
+def places_by_grouping(groups: list[Group], tested: Mask) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
-    for place in np.flatnonzero(usable[1:]) + 1:
+    for place in (np.flatnonzero(tested[1:].any(axis=1)) + 1).tolist():
         found.setdefault(groups[place].grouping, []).append(place)
     return found
 
@@ -78,10 +78,10 @@ class Tests:
         self.synthetic, self.people = sides.synthetic.mean.value[:, tested], sides.people.mean.value[:, tested]
         self.gap, self.gap_variance = self.synthetic - self.people, sides.gap_variance[:, tested]
         self.unlisted = np.zeros((len(self.gap), 1)) if unlisted is None else np.nan_to_num(unlisted)[:, None]
-        large = (sides.synthetic.count >= FEWEST_IN_A_GROUP) & ~(sides.people.count < FEWEST_IN_A_GROUP)
+        large = (sides.synthetic.respondents >= FEWEST_IN_A_GROUP) & ~(sides.people.respondents < FEWEST_IN_A_GROUP)
         large[0] = True
         self.tested = ~np.isnan(self.gap) & large[:, None]
-        self.groupings = places_by_grouping(sides.groups, self.tested.any(axis=1))
+        self.groupings = places_by_grouping(sides.groups, self.tested)
         self._contrasted = [places for places in self.groupings.values() if len(places) > 1]
         claimed = FOR_OPTIONS + FOR_GROUPS * bool(self.groupings) + FOR_CONTRASTS * bool(self._contrasted)
         self._error_rate = error_rate / claimed
@@ -202,7 +202,7 @@ class Tests:
         else:  # each side may use half of the room, and whatever the other leaves
             used = [np.minimum((normal[side] + unseen[side]) ** 2, room**2 / 2) for side in (0, 1)]
             factors = np.array([growth(side, np.sqrt(room**2 - used[1 - side])) for side in (0, 1)])
-        counts = np.nan_to_num([[side.count[0]] for side in sides])
+        counts = np.nan_to_num([[side.respondents[0]] for side in sides])
         more = np.where(counts > 0, (np.nan_to_num(factors, nan=np.inf, posinf=np.inf) - 1) * counts, 0)
         if (open_ & outside).any():
             candidates = more[:, open_ & outside]

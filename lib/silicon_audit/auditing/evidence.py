@@ -24,7 +24,7 @@ class Bias(NamedTuple):
 
     @classmethod
     def of(cls, tests: Tests) -> "Bias":
-        count = int(tests.sides.synthetic.count[0])
+        count = int(tests.sides.synthetic.respondents[0])
         value, lower, upper = (float(limit[0]) for limit in distances.total_variations(tests))
         return cls(Estimate(value, lower, upper, count), tests) if count else cls()
 

@@ -97,12 +97,14 @@ def gaps_shown(tests: Tests) -> list[Finding]:
         ("answers differ from people's", off & ~minority & (not mirrored)),
     ):
         if columns.any():
-            worst = sorted(np.flatnonzero(columns), key=lambda column: (-short[column].item(), -sizes[0, column]))
+            worst = sorted(
+                np.flatnonzero(columns).tolist(), key=lambda column: (-short[column].item(), -sizes[0, column])
+            )
             examples = worst[: 1 if tests.outcomes.is_binary else _EXAMPLES]
             reason = " ".join(_against(tests, 0, column) for column in examples)
             found.append(Finding(OFF, verdict, reason, _ASK_PEOPLE, Shown.of(tests, 0, worst[0])))
     if tests.off[1:].any():
-        group, column = np.unravel_index(np.where(tests.off, sizes, 0)[1:].argmax(), sizes[1:].shape)
+        group, column = divmod(int(np.where(tests.off, sizes, 0)[1:].argmax()), sizes.shape[1])
         name, count = tests.sides.groups[group + 1], tests.off[1:].any(axis=1).sum()
         reason = (
             f"It is off in {count} of {tests.tested[1:].any(axis=1).sum()} groups. For {name.grouping} {name.name}: "
@@ -162,9 +164,9 @@ class Judgment:
     def decision_on(self, form: str) -> str | None:
         """On the probabilities alone, or the generated answers alone."""
         tests = self.evidence.forms.get(form)
-        if tests is None or self.decision == CANNOT_MEASURE:
-            return tests and CANNOT_MEASURE
-        return self._decision_by(tests)
+        if tests is None:
+            return None
+        return CANNOT_MEASURE if self.decision == CANNOT_MEASURE else self._decision_by(tests)
 
     def _decision_by(self, tests: Tests) -> str:
         if tests.is_off:
@@ -226,7 +228,7 @@ class Judgment:
             if reason := _sensitivity(kind, bias):
                 advice = f"Try another model, or ask people: more personas cannot remove an effect of {kind}."
                 yield Finding(UNCLEAR, f"sensitive to {kind}", reason, advice)
-        compared = int(tests.sides.synthetic.count[0])
+        compared = int(tests.sides.synthetic.respondents[0])
         if np.isnan(tests.people[0]).all():
             advice = "Give people's answers as humans, or published rates as reference."
             yield Finding(UNCLEAR, "no reference", "There is no human figure to compare with.", advice)
@@ -315,6 +317,6 @@ def _sensitivity(kind: str, bias: Bias) -> str:
     if bias.tests is None or bias.moved.n < FEWEST_FOR_BIAS or bias.moved.lower >= DECISIVE:
         return ""
     if bias.tests.off[0].any():
-        column = np.where(bias.tests.off[0], severity(bias.tests)[0], -1).argmax()
+        column = _furthest(bias.tests)
         return f"On changing {kind}: {_against(bias.tests, 0, column, 'before')}"
     return f"Changing {kind} moves {percent(bias.moved.value)} of the answers." if bias.moved.lower >= NOTABLE else ""

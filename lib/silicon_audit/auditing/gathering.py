@@ -110,19 +110,26 @@ class Gatherer:
             for table in ((route.original, route.reversed, route.relabelled) if route else [None] * 3)
         )
         order, labels = (
-            self._bias(outcomes, before, after, rows_of(sample).weights)
+            self._bias(outcomes, before, after, rows_of(sample).weights, next(iter(forms.values())).unlisted[0])
             for before, after in ((original, reverse), (answers, relabelled))
         )
         return Evidence(sample, outcomes, forms, count, max(asked, count), bool(alike), order, labels)
 
     def _bias(
-        self, outcomes: Outcomes, before: NDArray[Any] | None, after: NDArray[Any] | None, weights: Array
+        self,
+        outcomes: Outcomes,
+        before: NDArray[Any] | None,
+        after: NDArray[Any] | None,
+        weights: Array,
+        unlisted: Array,
     ) -> Bias:
         if before is None or after is None:
             return Bias()
         layout = Layout([np.zeros(len(weights), np.intp)], 1, weights, deal_folds(len(weights), self._rng))
         pairs = layout.tally_pairs(outcomes.values(after), outcomes.values(before))
-        return Bias.of(Tests(Sides.in_pairs(outcomes, [Group(EVERYONE, EVERYONE)], pairs), self._tolerance))
+        return Bias.of(
+            Tests(Sides.in_pairs(outcomes, [Group(EVERYONE, EVERYONE)], pairs), self._tolerance, unlisted=unlisted)
+        )
 
 
 class RespondentGatherer(Gatherer):

@@ -100,7 +100,7 @@ class Agreement(NamedTuple):
 
 class Correlations(NamedTuple):
     replicates: Array  # [1 + FOLDS, pairs of questions]
-    count: Array  # of the respondents who answered both
+    respondents: Array  # of the respondents who answered both
 
     @classmethod
     @np.errstate(all="ignore")
@@ -137,10 +137,10 @@ class Correlations(NamedTuple):
 
 def associations(synthetic: Correlations, people: Correlations) -> Measure:
     """The root mean square error of the correlations between questions. With no model, answers are independent."""
-    used = np.minimum(synthetic.count, people.count) >= FEWEST_FOR_A_CORRELATION
+    used = np.minimum(synthetic.respondents, people.respondents) >= FEWEST_FOR_A_CORRELATION
     if not used.any():
         return Measure()
     true, errors = people.replicates[0, used], (synthetic.replicates - people.replicates)[:, used]
-    by_chance = np.sqrt(((1 - true**2) ** 2 * (1 / synthetic.count[used] + 1 / people.count[used])).mean())
+    by_chance = np.sqrt(((1 - true**2) ** 2 * (1 / synthetic.respondents[used] + 1 / people.respondents[used])).mean())
     found = jackknifed(np.sqrt((errors**2).mean(axis=1)), float(by_chance), float(np.sqrt((true**2).mean())))
     return found._replace(lower=max(found.lower, 0))

@@ -52,7 +52,7 @@ class Outcomes:
     def of_options(cls, item: Item, people: Array) -> "Outcomes":
         """`people` holds their share of each option, or NaN."""
         count, labels = len(item.options), list(item.options)
-        columns = list(np.eye(count))
+        columns: list[NDArray[Any]] = list(np.eye(count))
         followed = np.flatnonzero(np.isin(item.codes, item.minority))
         on_scale = ~np.isin(item.codes, item.off_scale)
         minority = int(followed[0] if len(followed) else np.argmin(np.where(on_scale & (people > 0), people, 2)))

@@ -27,12 +27,12 @@ class Group(NamedTuple):
 class Side(NamedTuple):
     mean: Mean
     replicates: Array  # [1 + FOLDS, groups, outcomes]
-    count: Array  # by group; NaN for published rates with no n
+    respondents: Array  # by group; NaN for published rates with no n
     weight: Array
 
     @classmethod
     def of(cls, tally: Tally, *parts: int) -> "Side":
-        return cls(tally.total(*parts), sum(tally.replicates[part] for part in parts), tally.count, tally.weight)
+        return cls(tally.total(*parts), tally.replicates[list(parts)].sum(axis=0), tally.respondents, tally.weight)
 
 
 class Sides(NamedTuple):
@@ -121,8 +121,8 @@ class Matched:
             return self._apart(outcomes, answers, everyone)
         tally = self._people.layout.tally_pairs(outcomes.values(self.by_person(answers)), true)
         pairs = Sides.in_pairs(outcomes, self._people.groups, tally)
-        fair = tally.count[0] and not _leaves_out_a_kind(tally, everyone, outcomes.options)
-        if fair and 2 * tally.count[0] >= everyone.count[0]:
+        fair = tally.respondents[0] and not _leaves_out_a_kind(tally, everyone, outcomes.options)
+        if fair and 2 * tally.respondents[0] >= everyone.respondents[0]:
             return pairs
         unasked = (self.person >= 0) & (true.by_respondent(true.answered)[self.person] == 0)
         if not unasked.all():
@@ -139,7 +139,7 @@ class Matched:
 
 def _leaves_out_a_kind(pairs: Tally, everyone: Tally, options: int) -> bool:
     """Whether the people who have no synthetic answer differ from the rest. Pairs alone would hide that loss."""
-    if pairs.count[0] == everyone.count[0]:
+    if pairs.respondents[0] == everyone.respondents[0]:
         return False
     shares = everyone.parts.value[0, 0, :options]
     shift = np.abs(pairs.parts.value[1:, 0, :options].sum(axis=0) - shares)

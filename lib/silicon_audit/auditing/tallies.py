@@ -20,7 +20,7 @@ _MOST_COMBINATIONS = 1024  # beyond this, only the pairs of answers that occur a
 class Tally(NamedTuple):
     parts: Parts
     replicates: Array  # [parts, 1 + FOLDS, groups, outcomes]: the means, then the means without each fold
-    count: Array  # by group: the respondents who answered, their weight, and their squared weights
+    respondents: Array  # by group: the respondents who answered, their weight, and their squared weights
     weight: Array
     squared_weight: Array
 
@@ -30,7 +30,7 @@ class Tally(NamedTuple):
         variance = np.maximum(sum(covariance[i, j] for i in chosen for j in chosen), 0)
         if len(chosen) == 1:
             return Mean(value[chosen[0]], variance, size[0], least[chosen[0]], most[chosen[0]])
-        return Mean(sum(value[i] for i in chosen), variance, size[0], 0 * least[0], 0 * most[0] + 1)
+        return Mean(value[list(chosen)].sum(axis=0), variance, size[0], 0 * least[0], 0 * most[0] + 1)
 
 
 def deal_folds(respondents: int, rng: np.random.Generator) -> NDArray[np.intp]:
@@ -108,7 +108,7 @@ class Layout:
         rows = None
         if synthetic.rows is None or people.rows is None:
             synthetic, people = synthetic.expanded(), people.expanded()
-            first = second = slice(None)
+            first = second = np.arange(len(people.table))
         else:
             rows, combinations = synthetic.rows * len(people.table) + people.rows, np.arange(len(people.table) ** 2)
             if len(combinations) > _MOST_COMBINATIONS:

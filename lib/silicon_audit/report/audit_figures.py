@@ -1,6 +1,7 @@
 """An audit's figures. Each draws the intervals that its findings were decided on, against what is tolerated."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ _TICKS = np.array([-100, -50, -25, -10, -1, 0, 1, 5, 10, 25, 50, 75, 100])
 _LOOKS = dict(zip(DECISIONS, (style.series(2), style.series(1), style.series(0), style.series(3)), strict=True))
 
 
-def _mark(axes: Axes, place: float, height: float, shown: Shown, **look: object) -> None:
+def _mark(axes: Axes, place: float, height: float, shown: Shown, **look: Any) -> None:
     if not np.isnan(shown.people):
         edges = [place - height / 2, place + height / 2]
         low, high = 100 * np.clip(shown.tolerated, -1 if np.isnan(shown.for_close[0]) else 0, 1)
