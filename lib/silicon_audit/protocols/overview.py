@@ -52,9 +52,8 @@ class Overview(NamedTuple):
         lines += ["", "Reference rates"] * bool(self.rates)
         for rate in self.rates:
             of_people = f"n {rate.n}" if rate.n else "taken as exact"
-            lines += [
-                f"  {rate.item}, {rate.option}: {rate.rate} ({of_people}), for {rate.group}: {rate.personas:,} of the personas"
-            ]
+            group = f"{rate.group}: {rate.personas:,} of the personas"
+            lines.append(f"  {rate.item}, {rate.option}: {rate.rate} ({of_people}), for {group}")
         text = "\n".join([*lines, *(f"  {note}" for note in self.notes)])
         return "".join(c if c.isprintable() or (c.isspace() and c != "\r") else ascii(c)[1:-1] for c in text)
 
