@@ -172,10 +172,8 @@ class Comparison:
                     f"  {row.decision.upper()}  {row.model}, {row.item}: {row.verdict}. {row.reason}"
                     for row in rows.itertuples()
                 ]
-                lines += [
-                    f"  For {', '.join(items)}: {advice}"
-                    for advice, items in rows.groupby("advice", sort=False)["item"]
-                ]
+                for advice, items in rows.groupby("advice", sort=False)["item"]:
+                    lines.append(advice if len(items) == len(rows) else f"For {', '.join(items)}: {advice}")
         if len(self.verdicts) > _ITEMS_IN_A_SUMMARY:
             ((advice, count),) = Counter(self.verdicts["advice"]).most_common(1)
             lines.append(f"The commonest advice, for {count:,} of {len(self.verdicts):,}: {advice}")

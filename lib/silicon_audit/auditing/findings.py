@@ -316,7 +316,7 @@ def _sensitivity(kind: str, bias: Bias) -> str:
     """The same personas' answers under two wordings are held to the tolerance, as if one wording were people."""
     if bias.tests is None or bias.moved.n < FEWEST_FOR_BIAS or bias.moved.lower >= DECISIVE:
         return ""
-    if bias.tests.off[0].any():
+    if (bias.tests.off & (np.abs(bias.tests.gap) > bias.tests.unlisted)).any():
         column = _furthest(bias.tests)
         return f"On changing {kind}: {_against(bias.tests, 0, column, 'before')}"
     return f"Changing {kind} moves {percent(bias.moved.value)} of the answers." if bias.moved.lower >= NOTABLE else ""
