@@ -322,9 +322,10 @@ def test_a_fault_in_peoples_file_is_named(change, message):
 
 
 def test_rows_that_merely_share_their_numbers_are_not_paired():
+    assert "not paired, since their sex is not that of the people" in read(survey(), survey(seed=1)).notes()[1]
+    assert read(survey(), survey(), id_column="none").given["answers"].placed.paired == 0
     with pytest.raises(AuditError, match="set id_column to none"):
-        read(survey(), survey(seed=1))
-    assert read(survey(), survey(seed=1), id_column="none").given["answers"].placed.paired == 0
+        read(survey().assign(wt=2), survey(seed=1), weight="wt")
 
 
 def test_ids_pair_across_names_and_lost_zeros_and_repeats_count_once():
@@ -485,3 +486,61 @@ def test_a_range_that_nobody_stated_keeps_synthetic_numbers_beyond_peoples():
     sources = read(people, people.assign(age=[-1, 95, *range(21, 60)]), items="age")
     assert np.isnan(sources.people.respondents.answers["age"][0])
     np.testing.assert_array_equal(sources.given["answers"].generated.answers["age"][:2], [np.nan, 95])
+
+
+def test_a_qualtrics_export_gives_its_wording_and_hides_its_records():
+    header = "StartDate,Status,ResponseId,Q1,Q2\n"
+    header += 'Start Date,Response Type,Response ID,Your town,"Whom would\nyou vote for?"\n'
+    imports = ",".join(
+        f'"{{""ImportId"":""{name}""}}"' for name in ("startDate", "status", "_recordId", "QID1", "QID2")
+    )
+    rows = "".join(f"2024-01-01,IP Address,R_{n},Ely,{vote}\n" for n, vote in enumerate(VOTES))
+    Path("export.csv").write_text(f"{header}{imports}\n{rows}\n")
+    study = Study("your-audit", humans="export.csv", questionnaire="q.yml", items="vote", model="simulated")
+    assert list(study.sources.people.respondents.answers["vote"]) == [0, 1, 2]
+    assert study.design.sample.personas[0].text().fields == "your_town: Ely"
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels", "message"),
+    [
+        ([*range(20), 997], {0: "None", 997: "It varies"}, "'997: It varies'.*numbers from 0 to 19"),
+        ([*range(20), 999], {0: "None", 19: "19 or more"}, "999 may mean no answer"),
+        ([1, 2, 5, 97], {1: "Car", 2: "Bus", 97: "Other"}, "no answer to the question: '5'"),
+        (["Cat", "Dog", "Cat, Dog"], {}, "several answers in a cell"),
+        ([f"Because {n}" for n in range(40)], {}, "An open question cannot be audited"),
+    ],
+)
+def test_a_column_that_cannot_describe_its_question_is_refused(cells, labels, message):
+    pyreadstat.write_sav(pd.DataFrame({"x": cells}), "t.sav", variable_value_labels={"x": labels} if labels else None)
+    with pytest.raises(AuditError, match=message):
+        read("t.sav", items="x", id_column="none")
+
+
+def test_labelled_parts_make_a_select_all_question():
+    table = pd.DataFrame({"id": [1, 2], "q5_1": [1, 0], "q5_2": [1, 1]})
+    pyreadstat.write_sav(table, "t.sav", column_labels={"q5_1": "Which pets? - A cat", "q5_2": "Which pets? - Dogs"})
+    sources = read("t.sav", items="q5")
+    assert (sources.items[0].question, sources.items[0].options) == ("Which pets?", ("A cat", "Dogs"))
+    assert sources.people.respondents.answers["q5"].tolist() == [[1, 1], [0, 1]]
+
+
+def test_a_model_answers_every_type_and_the_data_set_reads_back():
+    rng = np.random.default_rng(0)
+    people = survey(60).assign(trust=rng.integers(0, 11, 60), hours=rng.integers(0, 60, 60), kids="3 or more")
+    people = people.assign(vote=rng.choice(VOTES, 60), pets=rng.choice(["Cat", "Cat; Dog", "none"], 60))
+    planted = {"shares": {"vote": [0, 0.5, 0.5]}, "spread": 0, "age_slope": 0}
+    result = audit(humans=people, questionnaire="q.yml", model="simulated", tasks="token", planted=planted)
+    assert list(result.verdicts["n"]) == [60] * 6
+    assert set(result.synthetic["vote"]) == {"Centre", "Right"}  # drawn, and as text, as people's are
+    assert set(result.synthetic["id"]) == set(people["id"].astype(str))
+    result.save_tables()
+    again = audit(humans=people, questionnaire="q.yml", answers="out/synthetic.csv")
+    assert list(again.verdicts["n"]) == [60] * 6
+    assert again.left_out.empty
+
+
+def test_a_repeated_column_is_refused():
+    Path("t.csv").write_text("id,vote,vote\n1,1,2\n")
+    with pytest.raises(AuditError, match="two columns"):
+        read("t.csv")

@@ -23,7 +23,8 @@ MISSING, STRAY = "a missing code", "not a possible answer"
 TELLING = 0.01  # the share of answers at which a stray code is taken for another coding
 COMMON = 0.05
 _LABELLED = re.compile(r"\(?(-?\d+|[a-z])\s*[.:)=]\s*(.+)", re.S)  # "2: No", as a model repeats an option
-_YES, _NO = {"yes", "y", "true"}, {"no", "n", "false"}
+_YES = {"y", "true", "네", *(folded(yes) for yes, _ in YES_NO.values())}
+_NO = {"n", "false", "아니요", *(folded(no) for _, no in YES_NO.values())}
 _TICKED, _UNTICKED = {"1", "x", "selected", "checked", "on", *_YES}, {"0", "not selected", "unchecked", "off", *_NO}
 _NOTHING_TICKED = ("[]", "none")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -62,10 +63,9 @@ def _key(text: str) -> str:
 def text_finder(item: Item) -> Callable[[str], int | None]:
     """From an option's text, with or without a label before it, to its place."""
     places = {_key(option): place for place, option in enumerate(item.options)}
-    for yes, no in YES_NO.values():
-        for word, spellings in ((yes, _YES), (no, _NO)):
-            if folded(word) in places:
-                places = dict.fromkeys(spellings, places[folded(word)]) | places
+    for spellings in (_YES, _NO):
+        if words := [word for word in places if word in spellings]:
+            places = dict.fromkeys(spellings, places[words[0]]) | places
 
     def find(text: str) -> int | None:
         key = _key(text)

@@ -34,6 +34,7 @@ class AnswerTable:
     def other_columns(self) -> list[str]:
         """Those that describe the respondent. A question's own extras, such as q5_other, would give its answer away."""
         taken = {self.id, self.weight, *self.asked, *(name for key in self.columns for name in self.finder.under(key))}
+        taken |= {name for name, text in self.table.wordings.items() if text == "Response Type"}  # Qualtrics' Status
         return [name for name in self.table.names if name not in taken and not is_bookkeeping(name)]
 
     def read(self, also: Iterable[str] = ()) -> None:

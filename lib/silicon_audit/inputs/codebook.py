@@ -9,7 +9,7 @@ import numpy as np
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.answer_codes import codes_of, numbers_in, text_finder
-from silicon_audit.inputs.frames import Column, Table
+from silicon_audit.inputs.frames import Column, Table, without_code
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.missing import negative_codes
 from silicon_audit.inputs.no_answers import MissingCodes, is_customary_code, number_in, says_no_opinion, says_unanswered
@@ -60,7 +60,7 @@ def described_item(key: str, columns: Columns, missing: MissingCodes, language: 
         return _select_all(key, columns, missing, language)
     column, where = table[name], f"{table.name}, column '{name}'"
     declared = missing.of(column, key) | negative_codes(column.counts).difference(column.labels)
-    labels = {code: _without_code(code, text) for code, text in column.labels.items() if code not in declared}
+    labels = {code: without_code(code, text) for code, text in column.labels.items() if code not in declared}
     labels = dict(sorted(labels.items(), key=lambda entry: is_dont_know(entry[1], last=False)))
     held = [value for value in column.counts if value not in declared and not says_unanswered(value)]
     wording = table.wordings.get(name) or (name if len(name.split()) > 2 else "")
@@ -78,39 +78,52 @@ def described_item(key: str, columns: Columns, missing: MissingCodes, language: 
     return replace(item, ordered=item.ordered or column.ordered)
 
 
-def _without_code(code: str, label: str) -> str:
-    return re.sub(rf"^{re.escape(code)}[.:)] +", "", label) or code
-
-
 def _answers(column: Column, labels: Mapping[str, str], held: list[str], where: str) -> dict[str, Any]:
     """The keys of a questionnaire that say what the answers are."""
     numbers = numbers_in(column, where)
     if not all(value in numbers or says_no_opinion(value) for value in held):
-        options = dict(labels) | {value: value for value in sorted(held) if value not in labels}
-        if len(options) > MAX_TEXT_OPTIONS and not labels:
-            raise AuditError(
-                f"{where} holds {len(options):,} different texts. An open question cannot be audited; "
-                "for any other, list its options in a questionnaire."
-            )
-        if not labels and any(re.search(r"[|;]|^\[", value) for value in held):
-            raise AuditError(f"{where} seems to hold several answers in a cell. Give it type multi in a questionnaire.")
-        return {"type": "choice", "options": options if any(k != v for k, v in options.items()) else list(options)}
-    opinions = {code: text for code, text in labels.items() if not says_no_opinion(text)}
-    points = sorted(
-        {numbers[v] for v in held if v in numbers and v not in labels}
-        | {n for c in opinions if (n := number_in(c)) is not None}
-    )
-    unlabelled = [value for value in held if value in numbers and value not in labels]
-    if len(opinions) < 2:
-        _refuse_likely_missing_codes(unlabelled, numbers, where, column.name)
-    if len(unlabelled) > MAX_UNLABELLED_OPTIONS or any(point % 1 for point in points):
-        return {"type": "number", "range": [f"{point:f}" for point in (points[0], points[-1])]}
-    if len(opinions) >= 2:
-        ends = [number for code in opinions if (number := number_in(code)) is not None]
-        if any(min(ends) < numbers[value] < max(ends) for value in unlabelled):
-            return {"type": "scale", "range": [int(min(ends)), int(max(ends))], "options": dict(labels)}
-        return {"type": "choice", "options": dict(labels)}
-    return {"type": "choice", "options": {f"{point:.0f}": f"{point:.0f}" for point in points} | dict(labels)}
+        return {"type": "choice", "options": _text_options(labels, held, where)}
+    opinions = [code for code, text in labels.items() if not says_no_opinion(text)]
+    labelled = [number for code in opinions if (number := number_in(code)) is not None]
+    bare = {value: numbers[value] for value in held if value in numbers and value not in labels}
+    is_number = len(bare) > MAX_UNLABELLED_OPTIONS or any(number % 1 for number in bare.values())
+    if is_number or len(labelled) < 2:
+        _refuse_likely_missing_codes(bare, numbers, where, column.name)
+    if is_number:
+        low, high = min(bare.values()), max(bare.values())
+        # A labelled end, such as "89 or older", is a number. A far code, such as 997 for "It varies", is not.
+        points = [low, high, *(number for number in labelled if min(low, 0) <= number <= 1.5 * high)]
+        return {
+            "type": "number",
+            "range": [np.format_float_positional(end, trim="-") for end in (min(points), max(points))],
+        }
+    if len(labelled) < 2:
+        points = sorted({*bare.values(), *labelled})
+        return {"type": "choice", "options": {f"{point:.0f}": f"{point:.0f}" for point in points} | dict(labels)}
+    low, high = int(min(labelled)), int(max(labelled))
+    between = sum(low < number < high for number in bare.values())
+    if between and 2 * between >= high - low + 1 - len(labelled):
+        return {"type": "scale", "range": [low, high], "options": dict(labels)}
+    return {"type": "choice", "options": dict(labels)}
+
+
+def _text_options(labels: Mapping[str, str], held: list[str], where: str) -> dict[str, str] | list[str]:
+    spellings = {folded(value): value for value in sorted(held, reverse=True) if value not in labels}
+    if len(spellings) > MAX_TEXT_OPTIONS:
+        raise AuditError(
+            f"{where} holds {len(spellings):,} different texts. An open question cannot be audited; "
+            "for any other, list its options in a questionnaire."
+        )
+    if any(re.search(r"[|;]|^\[", value) or _is_a_list(value, spellings) for value in spellings):
+        raise AuditError(
+            f"{where} seems to hold several answers in a cell. Give its type and options in a questionnaire."
+        )
+    options = dict(labels) | {value: value for value in sorted(spellings.values())}
+    return options if any(code != text for code, text in options.items()) else list(options)
+
+
+def _is_a_list(value: str, others: Collection[str]) -> bool:
+    return "," in value and all(part.strip() in others for part in value.split(","))
 
 
 def _refuse_likely_missing_codes(values: Collection[str], numbers: Mapping[str, float], where: str, name: str) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.tables import SUFFIXES, as_typed, cell, check_file, layout_of, read_table
+from silicon_audit.inputs import tables
+from silicon_audit.inputs.tables import SUFFIXES, cell, check_file
 
 MAX_MEGABYTES = 2000
 LABELLED = (".sav", ".zsav", ".dta")
@@ -66,6 +67,11 @@ class Column:
         return replace(self, places=np.append(self.places, len(self.values))[rows], values=[*self.values, ""])
 
 
+def without_code(code: str, label: str) -> str:
+    """Some files' labels repeat their code, as in "2. No"."""
+    return re.sub(rf"^{re.escape(code)}[.:)] +", "", label) or code
+
+
 class Table:
     """Columns are read when they are asked for, since a published file may have thousands."""
 
@@ -110,7 +116,7 @@ def open_table(path: Path, encoding: str | None, what: str, name: str | None = N
     if suffix not in (*SUFFIXES, *LABELLED):
         raise AuditError(f"{path}: a table must end in one of {', '.join((*SUFFIXES, *LABELLED))}.")
     if suffix in LABELLED:
-        table = _labelled(path, name, encoding)
+        table = _labelled(path, name)
     elif suffix == ".parquet":
         table = _parquet(path, name)
     elif suffix in (".csv", ".tsv", ".txt"):
@@ -123,9 +129,13 @@ def open_table(path: Path, encoding: str | None, what: str, name: str | None = N
 
 
 def _row_by_row(path: Path, name: str, encoding: str | None) -> Table:
-    rows = read_table(path, encoding, as_typed)
+    layout, rows = tables.open_table(path, encoding, tables.as_typed)
     frame = pd.DataFrame([{key: cell(value) for key, value in row.items()} for _, row in rows])
-    return Table(name, frame.columns, lambda names: [Column.of(column, frame[column]) for column in names])
+    return Table(name, frame.columns, lambda names: [Column.of(n, frame[n]) for n in names], _wordings(layout))
+
+
+def _wordings(layout: tables.Layout) -> dict[str, str]:
+    return {column: text for column, text in zip(layout.header, layout.wording, strict=False) if text}
 
 
 def _from_arrow(name: str, cells: Any) -> Column:
@@ -140,10 +150,13 @@ def _from_arrow(name: str, cells: Any) -> Column:
 def _separated(path: Path, name: str, encoding: str | None) -> Table:
     from pyarrow import csv
 
-    layout = layout_of(path, encoding)
+    layout = tables.layout_of(path, encoding)
     header = [column or f"\0{place}" for place, column in enumerate(layout.header)]
+    slowly = cache(lambda: _row_by_row(path, name, encoding))
 
     def load(names: list[str]) -> list[Column]:
+        if twice := [column for column in names if header.count(column) > 1]:
+            raise AuditError(f"{name} has two columns named '{twice[0]}'. Rename one.")
         text = pa.dictionary(pa.int32(), pa.string())
         try:
             cells = csv.read_csv(
@@ -158,11 +171,10 @@ def _separated(path: Path, name: str, encoding: str | None) -> Table:
                 csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, text)),
             )
         except (pa.ArrowInvalid, UnicodeError):  # rows of unequal length, which the slow reader pads or explains
-            return _row_by_row(path, name, encoding).read(names)
+            return slowly().read(names)
         return [_from_arrow(column, cells[column]) for column in names]
 
-    wordings = {column: text for column, text in zip(layout.header, layout.wording, strict=False) if text}
-    return Table(name, filter(None, layout.header), load, wordings)
+    return Table(name, dict.fromkeys(filter(None, layout.header)), load, _wordings(layout))
 
 
 def _parquet(path: Path, name: str) -> Table:
@@ -184,14 +196,14 @@ def _parquet(path: Path, name: str) -> Table:
     return Table(name, [column for column in names if not column.startswith("__index_level_")], load)
 
 
-def _labelled(path: Path, name: str, encoding: str | None) -> Table:
+def _labelled(path: Path, name: str) -> Table:
     import pyreadstat
 
     reader = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
 
     def read(**options: Any) -> Any:
         try:
-            return reader(str(path), user_missing=True, encoding=encoding, disable_datetime_conversion=True, **options)
+            return reader(str(path), user_missing=True, disable_datetime_conversion=True, **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
             raise AuditError(f"{path} cannot be read: {error}") from None
 
@@ -222,10 +234,10 @@ def _labelled_column(frame: pd.DataFrame, about: Any, name: str) -> Column:
     )
 
 
-def joined(tables: Sequence[Table], ids: Sequence[pd.Index], id_name: str) -> Table:
+def joined(parts: Sequence[Table], ids: Sequence[pd.Index], id_name: str) -> Table:
     """A row for each id that any table has. Tables that share a column must agree wherever both fill it."""
     everyone = ids[0].append(list(ids[1:])).unique()
-    aligned = [table.take(index.get_indexer(everyone)) for table, index in zip(tables, ids, strict=True)]
+    aligned = [table.take(index.get_indexer(everyone)) for table, index in zip(parts, ids, strict=True)]
 
     def combined(name: str) -> Column:
         first, *others = [(table.name, table[name]) for table in aligned if name in table.names]
@@ -246,9 +258,9 @@ def joined(tables: Sequence[Table], ids: Sequence[pd.Index], id_name: str) -> Ta
             table.read(name for name in names if name in table.names)
         return [Column.of(name, everyone) if name == id_name else combined(name) for name in names]
 
-    names = dict.fromkeys([id_name, *(name for table in tables for name in table.names)])
-    wordings = {name: text for table in reversed(tables) for name, text in table.wordings.items()}
-    return Table(" + ".join(table.name for table in tables), names, load, wordings)
+    names = dict.fromkeys([id_name, *(name for table in parts for name in table.names)])
+    wordings = {name: text for table in reversed(parts) for name, text in table.wordings.items()}
+    return Table(" + ".join(table.name for table in parts), names, load, wordings)
 
 
 def save_frame(frame: pd.DataFrame, path: Path) -> str:

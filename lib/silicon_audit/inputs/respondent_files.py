@@ -203,6 +203,8 @@ def about_sample(name: str, placed: Placed, people: People | None) -> str:
         pairing = ""
     elif placed.paired:
         pairing = f"{'all' if placed.paired == size else f'{placed.paired:,} of them'} paired with a person, "
+    elif placed.differs_in:
+        pairing = f"not paired, since their {placed.differs_in} is not that of the people with the same ids, "
     else:
         has_ids = placed.rows.ids is not None and people.respondents.ids is not None
         pairing = "not paired, since no id is a person's, " if has_ids else "not paired, for want of ids, "

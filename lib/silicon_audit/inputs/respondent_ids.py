@@ -69,15 +69,11 @@ def refuse_unnamed_id(humans: Table, answers: Table, others: list[str]) -> None:
             )
 
 
-def refuse_false_pairs(theirs: pd.Series, peoples: pd.Series, name: str, where: str) -> None:
+def disagree(theirs: pd.Series, peoples: pd.Series) -> bool:
     """Two tables that each number their rows from 1 share their ids, but not their people. Both are categories."""
     mine, others = theirs.cat.codes.to_numpy(), peoples.cat.codes.to_numpy()
     known = (mine >= 0) & (others >= 0)
-    if known.sum() >= FEWEST_TO_TELL and (differ := (mine != others)[known].mean()) > MOST_DISAGREEMENT:
-        raise AuditError(
-            f"{where}: in {differ:.0%} of the rows that share a person's id, '{name}' differs from that person's. "
-            f"If these are different respondents, set id_column to none. If not, correct or delete the column '{name}'."
-        )
+    return known.sum() >= FEWEST_TO_TELL and (mine != others)[known].mean() > MOST_DISAGREEMENT
 
 
 def weights_in(column: Column, where: str) -> Array:

@@ -16,7 +16,7 @@ from silicon_audit.inputs.frames import Column, Table
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.no_answers import MissingCodes
 from silicon_audit.inputs.people import People
-from silicon_audit.inputs.respondent_ids import as_in, inherited, refuse_false_pairs, refuse_unnamed_id
+from silicon_audit.inputs.respondent_ids import as_in, disagree, inherited, refuse_unnamed_id
 from silicon_audit.inputs.respondents import Respondents, as_matrix, is_answered
 from silicon_audit.inputs.traits import labelled, usual_kind
 from silicon_audit.stats.intervals import Array
@@ -31,6 +31,7 @@ class Placed(NamedTuple):
     paired: int
     weighted_by: str  # in words
     left_out: list[tuple[str, LeftOut]]
+    differs_in: str = ""  # a column by which rows that share an id with a person are plainly other people
 
 
 def _column_like(table: Table, name: str, people: People) -> str | None:
@@ -65,7 +66,14 @@ def place(
         column = table[columns[grouping.name]]
         column = labelled(column, missing.of(column))
         own, strays = grouping.assign(column)
-        refuse_false_pairs(own, theirs, column.name, table.name)
+        if disagree(own, theirs):
+            if people.file.weight and weights is None:
+                raise AuditError(
+                    f"{table.name}: '{column.name}' differs from that of the people with the same ids, whose weights "
+                    "these rows would take. If they are different respondents, set id_column to none. "
+                    "If not, correct or delete that column."
+                )
+            return place(table, None, size, weights, people, missing)._replace(differs_in=column.name)
         traits[grouping.name] = theirs.where(paired, own)
         if strays and not paired.all():
             if people.params.groups and 2 * sum(strays.values()) > sum(column.counts.values()):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.answer_codes import codes_of
 from silicon_audit.inputs.bands import band
-from silicon_audit.inputs.frames import Column
+from silicon_audit.inputs.frames import Column, without_code
 from silicon_audit.inputs.groups import meaning
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.no_answers import number_in, says_unanswered
@@ -44,7 +45,7 @@ def labelled(column: Column, missing: Collection[str], codebook: Item | None = N
     def label(value: str) -> str:
         if value in missing or (value not in labels and says_unanswered(value)):
             return ""
-        return re.sub(rf"^{re.escape(value)}[.:)] +", "", labels.get(value, value))  # some labels repeat their code
+        return without_code(value, labels[value]) if value in labels else value
 
     return replace(column, values=list(map(label, column.values)), labels={code: label(code) for code in labels})
 
@@ -91,14 +92,20 @@ class Grouping:
         levels = [level for level in levels if firsts[meaning(level)] == level]
         return cls(column.name, levels, list(map(band, levels)), dict(column.labels))
 
+    @cached_property
+    def _by_meaning(self) -> dict[object, str]:
+        return {meaning(level): level for level in self.levels}
+
     def level_of(self, value: str) -> str | None:
         text = self.labels.get(value, value)
         number = number_in(text)
-        span, meant = (number, number) if number is not None else band(text), meaning(text)
+        span = band(text) if number is None else (number, number)
+        if level := self._by_meaning.get(span or meaning(text)):
+            return level
         for level, within in zip(self.levels, self.ranges, strict=True):
-            if meaning(level) == meant or (span and within and within[0] <= span[0] and span[1] <= within[1]):
+            if span and within and within[0] <= span[0] and span[1] <= within[1]:
                 return level
-        return None
+        return self._by_meaning.get(meaning(text))
 
     def assign(self, column: Column) -> tuple[pd.Series, dict[str, int]]:
         """Each row's group, and the counts of the values that fit none."""
