@@ -70,7 +70,7 @@ def plain_audit(humans, answers, questions, groupings):
 def largest_difference(plain, verdicts, options, tests):
     """Between the plain table and an audit's, with the count of rows compared.
 
-    The audit unpairs a question whose failed answers are not a random few, and tests a rare answer by its ratio.
+    The audit unpairs some questions on which many twins have no answer, and tests a rare answer by its ratio.
     """
     plain = plain.merge(verdicts.loc[verdicts["paired"], ["model", "item"]])
     overall = options.merge(plain[plain["grouping"] == "all"], on=["model", "item", "option"], suffixes=("", " plain"))

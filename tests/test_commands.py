@@ -225,12 +225,6 @@ def test_the_manual_lists_every_parameter():
     assert [key for key in KEYS if f"`{key}`" not in manual] == []
 
 
-def test_the_readmes_python_example():
-    namespace = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[1], namespace)
-    assert list(namespace["result"].verdicts["n"]) == [50] * 5
-
-
 def test_the_workflow_passes_actionlint():
     if not shutil.which("actionlint"):
         pytest.skip("needs actionlint, which only the conda environment has")

@@ -84,9 +84,9 @@ def test_the_benchmarks_plain_version_gives_the_same_intervals(twins):
         pd.read_csv(twins("demographics"))[["pid", "age"]].rename(columns={"pid": "TWIN_ID"})
     )
     people.to_csv("people.csv", index=False)
-    result = audit(humans="people.csv", answers={"json": "twin-2k:json"}, questionnaire="twin-2k", items="q158,q183")
+    result = audit(humans="people.csv", answers={"text": "twin-2k:text"}, questionnaire="twin-2k", items="q158,q183")
     questions = {item.id.upper(): (item.id, list(item.options)) for item in result.inputs.items}
-    plain = plain_audit("people.csv", {"json": twins("json")}, questions, ["age"])
+    plain = plain_audit("people.csv", {"text": twins("text")}, questions, ["age"])
     difference, rows = largest_difference(plain, result.verdicts, result.options, result.tests)
     assert rows > 20
     assert difference < 1e-6
