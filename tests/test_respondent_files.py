@@ -544,3 +544,12 @@ def test_a_repeated_column_is_refused():
     Path("t.csv").write_text("id,vote,vote\n1,1,2\n")
     with pytest.raises(AuditError, match="two columns"):
         read("t.csv")
+
+
+def test_one_models_template_does_not_narrow_anothers_persona():
+    models = [{"model": "simulated", "label": "a", "template": "You are {sex}."}, {"model": "simulated", "label": "b"}]
+    study = Study(
+        "your-audit", humans=survey(9).drop(columns="carer"), questionnaire="q.yml", items="vote", model=models
+    )
+    shown = {prompt.model: prompt.system for prompt in study.what_was_read.prompts}
+    assert ("age:" in shown["a"], "age:" in shown["b"]) == (False, True)

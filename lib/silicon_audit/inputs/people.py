@@ -93,16 +93,18 @@ class People:
         return found
 
     def _describing(self) -> list[str]:
-        file, named = self.file, self.params.persona_columns
-        if self.make_personas and (placeholders := self._placeholders()):
-            named = [*(named or ()), *placeholders]
-        if named is not None and (self.make_personas or not self.params.routes):
-            found = list(dict.fromkeys(self._column(name, "The persona") for name in named))
-            if hidden := [name for name in found if name in (file.id, file.weight) or is_bookkeeping(name)]:
-                raise AuditError(
-                    f"The persona names '{hidden[0]}', which is an id or a weight. No model is shown those."
-                )
-            return found
+        """Those that a template or `persona_columns` names, and where neither speaks for a model, the others."""
+        params, file = self.params, self.file
+        if params.routes and not self.make_personas:  # they are about the persona file's columns
+            return self._unnamed()
+        named = [self._column(name, "The persona") for name in (*(params.persona_columns or ()), *self._placeholders())]
+        if hidden := [name for name in named if name in (file.id, file.weight) or is_bookkeeping(name)]:
+            raise AuditError(f"The persona names '{hidden[0]}', which is an id or a weight. No model is shown those.")
+        all_worded = params.routes and all(route.template for route in params.routes)
+        return list(dict.fromkeys(named if params.persona_columns or all_worded else [*self._unnamed(), *named]))
+
+    def _unnamed(self) -> list[str]:
+        file = self.file
         others = file.other_columns
         if len(others) <= MAX_PERSONA_COLUMNS:
             return others
