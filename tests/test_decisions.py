@@ -105,6 +105,18 @@ def test_another_persons_answer_is_headlined_by_the_proven_gap(rng):
     assert "sex" in row["reason"]
 
 
+def test_a_real_gap_between_groups_that_is_not_yet_shown_to_be_too_large_is_not_cleared():
+    def decided(n):
+        people = people_of(np.random.default_rng(0), n, [1])
+        people.traits["sex"], place = np.tile(["F", "M"], n // 2), np.arange(n) // 2
+        people.answers["q"] = (place % 100 >= np.where(people.traits["sex"] == "F", 44, 36)) * 1
+        return compared(people, (place // 100 % 5 >= 2) * 1).verdicts.iloc[0]
+
+    row = decided(5000)
+    assert (row["decision"], row["verdict"]) == ("unclear", "possible gap in some groups")
+    assert decided(5000 + int(round(row["more_people"], -3)))["verdict"] == "flattens group differences"
+
+
 @pytest.mark.parametrize("how", ["no answer", "no row"])
 def test_pairs_cannot_hide_a_minority_whose_answers_are_missing(rng, how):
     people = people_of(rng, 3000, [0.05, 0.95])

@@ -11,7 +11,16 @@ import pandas as pd
 from silicon_audit.auditing import distances
 from silicon_audit.auditing.equivalence import Needed
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Evidence
-from silicon_audit.auditing.findings import DECISIONS, GENERATED_OFF, INCONCLUSIVE, OFF, TOO_FEW, Judgment, about
+from silicon_audit.auditing.findings import (
+    DECISIONS,
+    GENERATED_OFF,
+    INCONCLUSIVE,
+    OFF,
+    SUSPECT,
+    TOO_FEW,
+    Judgment,
+    about,
+)
 from silicon_audit.auditing.gathering import Gatherer, Rates, RespondentGatherer
 from silicon_audit.auditing.individuals import associations
 from silicon_audit.auditing.sample import SyntheticSample
@@ -81,7 +90,7 @@ class Comparison:
         for judged in self.judgments:
             evidence, (gravest, *others) = judged.evidence, judged.findings
             worth = distances.Worth() if judged.unmeasured else evidence.worth
-            open_ = gravest.verdict in (INCONCLUSIVE, TOO_FEW, GENERATED_OFF) and not judged.tests.is_off
+            open_ = gravest.verdict in (INCONCLUSIVE, SUSPECT, TOO_FEW, GENERATED_OFF) and not judged.tests.is_off
             needed = judged.needed if open_ else Needed()
             rows.append(
                 evidence.keys
@@ -151,14 +160,14 @@ class Comparison:
         if len(measured := rows.dropna(subset="worth")):
             middle = measured.sort_values("worth").iloc[(len(measured) - 1) // 2 : len(measured) // 2 + 1]
             worth = worth_in_words(middle["worth"].mean(), bool(middle["worth_at_least"].any()))
-            text += f" These {rows['n'].max():,} personas are worth {worth}"
+            text += f" For overall shares, these {rows['n'].max():,} personas are worth {worth}"
             text += " on the median question." if len(measured) > 1 else "."
         both = rows.dropna(subset=["probabilities", "generated"])
         generated, probabilities = both["generated"] == OFF, both["probabilities"] == OFF
         if count := (generated & ~probabilities).sum():
-            text += f" On {count}, the generated answers are off and the probabilities are not."
+            text += f" On {count} of the questions, the generated answers are off and the probabilities are not."
         if count := (probabilities & ~generated).sum():
-            text += f" On {count}, the probabilities are off and the generated answers are not shown to be."
+            text += f" On {count} of the questions, only the probabilities are shown to be off."
         return text
 
     def summary(self) -> list[str]:
@@ -255,10 +264,10 @@ def _tests(evidence: Evidence) -> Iterator[Columns]:
 
 
 def _contrasts(evidence: Evidence) -> Iterator[Columns]:
-    """Those that are off, and the leading one of each grouping."""
+    """Those that are off or suspect, and the leading one of each grouping."""
     for form, tests in evidence.forms.items():
         found, groups = tests.contrasts, tests.sides.groups
-        cells = pairs, columns = np.nonzero(found.off | found.leading)
+        cells = pairs, columns = np.nonzero(found.off | found.suspect | found.leading)
         first, second = ([groups[place] for place in side[pairs].tolist()] for side in (found.first, found.second))
         yield (
             {"form": [form] * len(pairs), "grouping": [group.grouping for group in first]}

@@ -17,6 +17,7 @@ ERROR_RATE = 0.05
 FOR_OPTIONS, FOR_CONTRASTS, FOR_GROUPS = 0.5, 0.4, 0.1
 NO_RATIO = 0.2  # where a ratio has no meaning, this part of the tolerance in points stands in for it
 FEWEST_IN_A_GROUP = 10
+MOST_CONTRASTED = 60  # groups of one grouping, since pairs grow with their square
 _Z_CLOSE, _Z_POWER = float(special.ndtri(1 - ERROR_RATE)), float(special.ndtri(0.8))
 _OFF, _CLOSE, _PLAIN = range(3)  # the levels at which limits are taken
 
@@ -33,6 +34,7 @@ class Contrasts(NamedTuple):
     limits: Limits  # the gap's interval, laid around the synthetic contrast
     leading: Mask  # where a grouping's groups differ most
     off: Mask
+    suspect: Mask
 
 
 class Needed(NamedTuple):
@@ -82,7 +84,7 @@ class Tests:
         large[0] = True
         self.tested = ~np.isnan(self.gap) & large[:, None]
         self.groupings = places_by_grouping(sides.groups, self.tested)
-        self._contrasted = [places for places in self.groupings.values() if len(places) > 1]
+        self._contrasted = [self._largest(places) for places in self.groupings.values() if len(places) > 1]
         claimed = FOR_OPTIONS + FOR_GROUPS * bool(self.groupings) + FOR_CONTRASTS * bool(self._contrasted)
         self._error_rate = error_rate / claimed
 
@@ -106,6 +108,10 @@ class Tests:
     @staticmethod
     def _at(limits: Limits, level: int) -> Limits:
         return Limits(limits.lower[level], limits.upper[level])
+
+    def _largest(self, places: list[int]) -> list[int]:
+        counts = self.sides.synthetic.respondents
+        return sorted(sorted(places, key=lambda place: -counts[place])[:MOST_CONTRASTED])
 
     def _tolerated(self) -> tuple[Mask, Limits]:
         people, points, ratio = self.people, self.tolerance.points, self.tolerance.ratio
@@ -158,7 +164,8 @@ class Tests:
             synthetic + z * np.hypot(up[first], down[second]) + slack,
         )
         off = (limits.upper < people - self.tolerance.points) | (limits.lower > people + self.tolerance.points)
-        return Contrasts(first, second, people, synthetic, limits, leading & ~np.isnan(gap), off)
+        suspect = (np.abs(gap) > self.tolerance.points) & ((limits.upper < people) | (limits.lower > people))
+        return Contrasts(first, second, people, synthetic, limits, leading & ~np.isnan(gap), off, suspect)
 
     def _pooled(self) -> Array:
         """The blend of both sides that is uncorrelated with their gap, so that a test can be chosen by it."""
@@ -169,12 +176,19 @@ class Tests:
         return self.people + toward_synthetic * self.gap
 
     @property
+    def suspect(self) -> Mask:
+        """Where a group's gap is shown to be real, and seems to be beyond the tolerance."""
+        real = (self.limits.upper < self.people) | (self.limits.lower > self.people)
+        seems_beyond = (self.synthetic < self.band.lower) | (self.synthetic > self.band.upper)
+        return self.tested & real & seems_beyond & (np.arange(len(real)) > 0)[:, None]
+
+    @property
     def is_off(self) -> bool:
         return bool(self.off.any() or self.contrasts.off.any())
 
     @property
     def is_close(self) -> bool:
-        return bool(self.within[0].all()) and not self.is_off
+        return bool(self.within[0].all() and not (self.is_off or self.suspect.any() or self.contrasts.suspect.any()))
 
     @np.errstate(all="ignore")
     def needed(self) -> Needed:

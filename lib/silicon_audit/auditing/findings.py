@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silicon_audit.auditing.equivalence import FEWEST_IN_A_GROUP, Needed, Tests
+from silicon_audit.auditing.equivalence import FEWEST_IN_A_GROUP, Mask, Needed, Tests
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Bias, Evidence
 from silicon_audit.stats import instrument, trust
 from silicon_audit.stats.audit import DECISIVE, IGNORES, NOTABLE
@@ -14,9 +14,11 @@ from silicon_audit.stats.intervals import Estimate
 
 CLOSE, OFF, UNCLEAR, CANNOT_MEASURE = DECISIONS = "close", "off", "unclear", "cannot measure"
 INCONCLUSIVE, TOO_FEW, GENERATED_OFF = "inconclusive", "too few personas", "generated answers are off"
+SUSPECT = "possible gap in some groups"
 FEWEST_FOR_BIAS = 5
 MOSTLY_USABLE = 0.9
 MOST_TO_ASK = 1_000_000
+_FOR_POWER = 1.33  # (z + 0.84) / z, at a group test's usual z of 2.5
 _EXAMPLES = 2  # of options, in one reason
 
 _ASK_PEOPLE = "Ask people: these answers cannot stand in for theirs."
@@ -37,7 +39,7 @@ class Shown(NamedTuple):
     def of(cls, tests: Tests, group: int, column: int) -> "Shown":
         cell, who = (group, column), tests.sides.groups[group]
         band, limits, close = ((low[cell], high[cell]) for low, high in (tests.band, tests.limits, tests.close_limits))
-        label = tests.outcomes.labels[column] + (f", for {who.grouping} {who.name}" if group else "")
+        label = tests.outcomes.labels[column] + (f", for {who}" if group else "")
         return cls(label, tests.people[cell], band, Estimate(tests.synthetic[cell], *limits), close)
 
 
@@ -104,21 +106,25 @@ def gaps_shown(tests: Tests) -> list[Finding]:
             reason = " ".join(_against(tests, 0, column) for column in examples)
             found.append(Finding(OFF, verdict, reason, _ASK_PEOPLE, Shown.of(tests, 0, worst[0])))
     if tests.off[1:].any():
-        group, column = divmod(int(np.where(tests.off, sizes, 0)[1:].argmax()), sizes.shape[1])
-        name, count = tests.sides.groups[group + 1], tests.off[1:].any(axis=1).sum()
-        reason = (
-            f"It is off in {count} of {tests.tested[1:].any(axis=1).sum()} groups. For {name.grouping} {name.name}: "
-        )
-        reason += _against(tests, group + 1, column)
-        found.append(Finding(OFF, "gap in some groups", reason, _NOT_FOR_GROUPS, Shown.of(tests, group + 1, column)))
+        found.append(_in_a_group(tests, tests.off))
     if tests.contrasts.off.any():
-        found.append(_contrast_shown(tests))
+        found.append(_between_groups(tests, tests.contrasts.off))
     return found
 
 
-def _contrast_shown(tests: Tests) -> Finding:
+def _in_a_group(tests: Tests, among: Mask) -> Finding:
+    sizes = np.where(among, severity(tests), 0)
+    sizes[0] = 0
+    group, column = divmod(int(sizes.argmax()), sizes.shape[1])
+    reason = f"For {tests.sides.groups[group]}: {_against(tests, group, column)}"
+    if (count := tests.off[1:].any(axis=1).sum()) > 1:
+        reason += f" It is off in {count} of {tests.tested[1:].any(axis=1).sum()} groups."
+    return Finding(OFF, "gap in some groups", reason, _NOT_FOR_GROUPS, Shown.of(tests, group, column))
+
+
+def _between_groups(tests: Tests, among: Mask) -> Finding:
     contrasts = tests.contrasts
-    sizes = np.where(contrasts.off, np.abs(contrasts.synthetic - contrasts.people), 0)
+    sizes = np.where(among, np.abs(contrasts.synthetic - contrasts.people), 0)
     pair, column = np.unravel_index(sizes.argmax(), sizes.shape)
     sign = -1 if contrasts.people[pair, column] < 0 else 1  # so that people's higher group comes first
     first, second = (tests.sides.groups[side[pair]] for side in (contrasts.first, contrasts.second)[::sign])
@@ -127,10 +133,11 @@ def _contrast_shown(tests: Tests) -> Finding:
     )
     points = tests.tolerance.points
     verb = "exaggerates" if people < points or synthetic > people else "reverses" if synthetic < -points else "flattens"
-    option, between = tests.outcomes.labels[column], f"{first.grouping} {first.name} minus {second.name}"
-    reason = f"On “{option}”, {between} is {100 * synthetic:+.1f} points, against {100 * people:+.1f} among people."
+    option, between = tests.outcomes.labels[column], f"{first} minus {second.name}"
+    signed = f"{100 * synthetic:+.1f}".replace("-", "−")
+    reason = f"On “{option}”, {between} is {signed} points, against +{100 * people:.1f} among people."
     shown = Shown(f"{option}, {between}", people, (people - points, people + points), Estimate(synthetic, *limits))
-    return Finding(OFF, f"{verb} group differences", reason.replace("is -", "is −"), _NOT_FOR_GROUPS, shown)
+    return Finding(OFF, f"{verb} group differences", reason, _NOT_FOR_GROUPS, shown)
 
 
 def _furthest(tests: Tests) -> int:
@@ -171,7 +178,7 @@ class Judgment:
     def _decision_by(self, tests: Tests) -> str:
         if tests.is_off:
             return OFF
-        doubted = any(found.verdict != INCONCLUSIVE for found in (*self._deafness(), *self._doubts()))
+        doubted = any(found.verdict not in (INCONCLUSIVE, SUSPECT) for found in (*self._deafness(), *self._doubts()))
         return CLOSE if tests.is_close and not doubted else UNCLEAR
 
     @cached_property
@@ -265,10 +272,25 @@ class Judgment:
             reason = _against(tests, 0, _furthest(tests))
             reason += " That is shown neither within the tolerance nor beyond it."
             yield Finding(UNCLEAR, INCONCLUSIVE, reason, self._what_would_settle_it())
+        if suspect := self._suspect:
+            reason = f"{suspect.reason} That gap is real, but not shown to be beyond the tolerance."
+            advice = f"Do not compare groups with these answers yet. {self._what_would_settle_it()}"
+            yield Finding(UNCLEAR, SUSPECT, reason, advice, suspect.shown)
+
+    @cached_property
+    def _suspect(self) -> Finding | None:
+        if self.tests.contrasts.suspect.any():
+            return _between_groups(self.tests, self.tests.contrasts.suspect)
+        return _in_a_group(self.tests, self.tests.suspect) if self.tests.suspect.any() else None
 
     @cached_property
     def needed(self) -> Needed:
-        return self.tests.needed()
+        if not (self.tests.within[0].all() and self._suspect and self._suspect.shown):
+            return self.tests.needed()
+        (low, high), (value, lower, upper, _) = self._suspect.shown.tolerated, self._suspect.shown.synthetic
+        reach, excess = (upper - value, low - value) if value < low else (value - lower, value - high)
+        growth, sides = (_FOR_POWER * reach / excess) ** 2 - 1, self.tests.sides
+        return Needed(*np.ceil(growth * np.nan_to_num([sides.synthetic.respondents[0], sides.people.respondents[0]])))
 
     def _what_would_settle_it(self) -> str:
         tests, (personas, people) = self.tests, self.needed

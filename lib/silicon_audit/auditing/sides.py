@@ -23,6 +23,9 @@ class Group(NamedTuple):
     grouping: str
     name: str
 
+    def __str__(self) -> str:
+        return f"{self.grouping.replace('_', ' ')} {self.name}"
+
 
 class Side(NamedTuple):
     mean: Mean

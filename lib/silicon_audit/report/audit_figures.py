@@ -12,8 +12,8 @@ from silicon_audit.auditing.result import Audit
 from silicon_audit.report import style
 from silicon_audit.report.your_audit import judgments, leading_models, shortened
 
-_MOST_ROWS, _MOST_ON_THE_FIRST_SCREEN = 48, 12  # the tables hold the rest
-_TICKS = np.array([-100, -50, -25, -10, -1, 0, 1, 5, 10, 25, 50, 75, 100])
+_MOST_LINES, _MOST_ON_THE_FIRST_SCREEN = 54, 12  # the tables hold the rest
+_TICKS = np.array([-100, -50, -25, -10, -2, 0, 1, 5, 10, 25, 50, 75, 100])
 _LOOKS = dict(zip(DECISIONS, (style.series(2), style.series(1), style.series(0), style.series(3)), strict=True))
 
 
@@ -37,8 +37,7 @@ def _finish(audit: Audit, axes: Axes, labels: list[str], models: list[str], meas
     if np.isfinite(axes.dataLim.intervalx).all():
         low, high = min(axes.dataLim.x0 * 1.1, 0), min(max(axes.dataLim.x1 * 1.1, 1), 100)
         axes.set_xscale("function", functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: np.sign(x) * x**2))
-        ticks = _TICKS[(np.abs(_TICKS) != 1) | (low == 0)]
-        axes.set(xticks=ticks, xlim=(low - high / 2000, high))
+        axes.set(xticks=_TICKS, xlim=(low - high / 2000, high))
     else:
         style.nothing_to_draw(axes, "There is no share to draw.")
     axes.set_xlabel(measure)
@@ -55,14 +54,16 @@ def overview(audit: Audit) -> Figure:
     turns = {judged: turn for alike in by_decision for turn, judged in enumerate(alike)}
     chosen = set(sorted(turns, key=turns.__getitem__)[:_MOST_ON_THE_FIRST_SCREEN])
     rows = [judged for judged in turns if judged in chosen]
-    _, ((axes,),) = style.panels(1, 1, 0.3 * len(rows) + 0.3)
+    _, ((axes,),) = style.panels(1, 1, 0.33 * len(rows) + 0.4)
     for place, judged in enumerate(rows):
         _mark(axes, place, 0.7, judged.shown, label=judged.decision.capitalize(), **_LOOKS[judged.decision])
     part = f"; {len(rows)} of {len(found)} questions" if len(rows) < len(found) else ""
-    picture = _finish(audit, axes, [""] * len(rows), models, f"Share (%), on a square-root scale{part}")
-    names = (shortened(judged.evidence.outcomes.item.name, 42) for judged in rows)
-    labels = [f"{name}\n{shortened(judged.shown.label, 48)}" for name, judged in zip(names, rows, strict=True)]
-    axes.set_yticklabels(labels, fontsize=8, linespacing=1)
+    picture = _finish(audit, axes, [""] * len(rows), models, f"Share or difference (%), square-root scale{part}")
+    names = [shortened(judged.evidence.outcomes.item.name, 40) for judged in rows]
+    answers = [shortened(judged.shown.label, 52) for judged in rows]
+    axes.set_yticks(np.arange(len(rows)) - 0.2, names, fontsize=8, weight="bold")
+    axes.set_yticks(np.arange(len(rows)) + 0.22, answers, minor=True, fontsize=7.5, color=style.GREY)
+    axes.tick_params(axis="y", which="both", length=0, pad=4)
     return picture
 
 
@@ -73,8 +74,9 @@ def _by_question(audit: Audit, rows_of: Callable[[Judgment], Iterable[Shown]], m
         for shown in rows_of(judged):
             rows.setdefault((judged.evidence.outcomes.item.id, shown.label), {})[judged.evidence.sample.name] = shown
     names = {item.id: item.name for item in audit.comparison.items}
-    drawn = sorted(rows, key=lambda key: list(names).index(key[0]))[:_MOST_ROWS]
-    lines = len(drawn) + len({item for item, _ in drawn})
+    drawn = sorted(rows, key=lambda key: list(names).index(key[0]))[:_MOST_LINES]
+    while (lines := len(drawn) + len({item for item, _ in drawn})) > _MOST_LINES:
+        drawn.pop()
     _, ((axes,),) = style.panels(1, 1, min(8.2, max(1, lines * (0.12 + 0.06 * len(models))) + 0.4))
     labels, headings, last = list[str](), [], None
     for item, label in drawn:
@@ -87,7 +89,7 @@ def _by_question(audit: Audit, rows_of: Callable[[Judgment], Iterable[Shown]], m
             _mark(axes, place, 0.8 / len(models), shown, label=shortened(model, 36), **style.series(index))
         labels.append(shortened(label, 44))
     part = f"; the first {len(drawn)} of {len(rows)} rows" if len(rows) > len(drawn) else ""
-    picture = _finish(audit, axes, labels, models, f"{measure} (%), on a square-root scale{part}")
+    picture = _finish(audit, axes, labels, models, f"{measure} (%), square-root scale{part}")
     for place in headings:
         axes.get_yticklabels()[place].set_weight("bold")
     return picture

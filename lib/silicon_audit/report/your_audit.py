@@ -1,6 +1,7 @@
 """An audit's report: the decisions, who is lost, the scorecard, and each question's detail."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,6 @@ from silicon_audit.report.text import (
     fixed,
     grid,
     interval,
-    listing,
     paragraphs,
     quote,
     sentence,
@@ -85,22 +85,30 @@ def on_the_page_if_long(audit: Audit, *blocks: object) -> Markdown:
 
 def _some(names: Sequence[str]) -> str:
     rest = len(names) - _MOST_NAMES
-    return listing([*names[:_MOST_NAMES], f"{rest} more"] if rest > 1 else names)
+    return "; ".join([*names[:_MOST_NAMES], f"and {rest} more"] if rest > 1 else names)
 
 
-def _lost(judged: Judgment) -> tuple[float, str] | None:
-    """The rare answer that is most clearly short, with the part of it that is kept. Everyone comes before a group."""
+class _Loss(NamedTuple):
+    """Losses among everyone sort first, and then the deepest."""
+
+    in_a_group: bool
+    kept: float
+    text: str
+
+
+def _lost(judged: Judgment) -> _Loss | None:
     for form, tests in judged.evidence.forms.items():
-        lost = tests.short & is_minority(tests)
+        lost = tests.short & (is_minority(tests) | tests.by_ratio)
         if lost.any():
             with np.errstate(all="ignore"):
                 kept = np.where(lost, tests.synthetic / tests.people, np.inf)[: 1 if lost[0].any() else None]
             group, column = cell = np.unravel_index(kept.argmin(), kept.shape)
             who, name = tests.sides.groups[group], shortened(tests.outcomes.item.name, 30)
-            where = f", for {who.grouping} {who.name}" if group else ""
+            where = f", for {who}" if group else ""
             where += f", in the {form}" if form != judged.evidence.form else ""
-            shares = f"{percent(tests.synthetic[cell])}, against people's {percent(tests.people[cell])}"
-            return kept[cell], f"“{shortened(tests.outcomes.labels[column], 30)}” on {name}{where} ({shares})"
+            shares = f"{percent(tests.people[cell])} of people, {percent(tests.synthetic[cell])} here"
+            answer = shortened(tests.outcomes.labels[column], 30)
+            return _Loss(bool(group), kept[cell], f"those who answer “{answer}” to {name}{where} ({shares})")
     return None
 
 
@@ -113,8 +121,8 @@ def first_screen(audit: Audit) -> Markdown:
         if names or decision == CLOSE:
             lines.append(sentence(bold(f"{heading}:"), f" {_some(names) if names else 'no question'}."))
     lost = sorted(filter(None, (_lost(judged) for judged in found if judged.decision == OFF)))
-    more = f"; and rare answers on {len(lost) - 2} more" if len(lost) > 2 else ""
-    losses = "; ".join(text for _, text in lost[:2]) + more or "no loss of a rare answer is shown"
+    more = f"; and others on {len(lost) - 2} more of the questions" if len(lost) > 2 else ""
+    losses = "; ".join(loss.text for loss in lost[:2]) + more or "no loss of a rare answer is shown"
     lines.append(sentence(bold("Who is lost:"), f" {losses}."))
     advice = pd.Series([judged.findings[0].advice for judged in found]).value_counts()
     steps = [text if len(advice) == 1 else f"{text[:-1]} ({n} of {len(found)})." for text, n in advice[:3].items()]
@@ -138,13 +146,11 @@ def decisions(audit: Audit) -> Markdown:
     names, rows = {item.id: item.name for item in audit.comparison.items}, []
     for model in models:
         for row in audit.verdicts[audit.verdicts["model"] == model].to_dict("records"):
-            why = sentence(f"{row['verdict'].capitalize()}. {row['reason']}")
-            rows.append(
-                {"Model": model, "Question": shortened(names[row["item"]]), "Decision": bold(row["decision"])}
-                | {"Worth": _worth(row), "Why": why}
-            )
+            why = sentence(bold(f"{row['decision'].capitalize()}:"), f" {row['verdict']}. {row['reason']}")
+            worth = f" Worth {_worth(row)} people." if row["worth"] > 0 else ""
+            rows.append({"Model": model, "Question": shortened(names[row["item"]]), "Decision": sentence(why, worth)})
     whose = f"{models[0]} only; verdicts.csv holds every model. " if len(models) < len(audit.scorecard) else ""
-    return paragraphs(table(audit, rows, f"{whose}Worth is in randomly drawn people, with its 95% interval."))
+    return paragraphs(table(audit, rows, f"{whose}Worth has its 95% interval."))
 
 
 def scorecard(audit: Audit) -> Markdown:
@@ -195,6 +201,8 @@ def _test_rows(judged: Judgment) -> Iterable[dict[str, object]]:
     """Everyone's outcomes, and then the groups that are off."""
     for form, tests in judged.evidence.forms.items():
         listed = tests.off.copy()
+        if tests.outcomes.is_binary:  # the other answer says the same
+            listed[listed.all(axis=1), 1 - (tests.outcomes.minority or 0)] = False
         listed[0] = True
         for cell in list(zip(*np.nonzero(listed), strict=True))[:_MOST_ROWS]:
             who, share = tests.sides.groups[cell[0]], Estimate(tests.synthetic[cell], *(v[cell] for v in tests.limits))
@@ -203,7 +211,7 @@ def _test_rows(judged: Judgment) -> Iterable[dict[str, object]]:
             yield (
                 {"Model": judged.evidence.sample.name}
                 | ({"Of": form} if len(judged.evidence.forms) > 1 else {})
-                | {"Answer": tests.outcomes.labels[cell[1]] + (f", for {who.grouping} {who.name}" if cell[0] else "")}
+                | {"Answer": tests.outcomes.labels[cell[1]] + (f", for {who}" if cell[0] else "")}
                 | {"Synthetic (%)": interval(share._replace(lower=np.maximum(share.lower, 0)), 100, 1)}
                 | {"People (%)": fixed(100 * tests.people[cell], 1)}
                 | {"Tolerated": band if tests.tested[cell] else MISSING}
@@ -216,7 +224,7 @@ def questions(audit: Audit) -> Markdown:
     shown = judgments(audit, models)
     for item in audit.comparison.items:
         found = [judged for judged in shown if judged.evidence.outcomes.item.id == item.id]
-        blocks: list[object] = [quote(item.question)]
+        blocks: list[object] = [Markup(f"> {quote(item.question)}")]
         for judged in found:
             lines = [sentence(bold(f"{f.verdict.capitalize()}."), f" {f.reason}") for f in judged.findings]
             lines.append(sentence(bold("What to do:"), f" {judged.findings[0].advice}"))
