@@ -177,4 +177,4 @@ def test_what_twin_2k_twins_are_worth_on_the_ten_policy_items(outside):
     found = Comparison(items, samples, read(next(folder.glob("*/real.csv"))))
     assert list(found.verdicts["worth"][:10].agg(["min", "max"]).round()) == [2, 108]
     assert list(found.scorecard["worth"].round()) == [15, 3]
-    assert "these 2,058 personas are worth 15 people" in found.summary()[0]
+    assert "These 2,058 personas are worth 15 people" in found.summary()[0]

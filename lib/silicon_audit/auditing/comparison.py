@@ -152,7 +152,7 @@ class Comparison:
         return self._scoring.by_model(found)
 
     def headline(self, model: str) -> str:
-        """Its decisions, its worth, and any disagreement between its generated answers and its probabilities."""
+        """Its worth, its decisions, and any disagreement between its generated answers and its probabilities."""
         rows = self.verdicts[self.verdicts["model"] == model]
         counts = Counter(rows["decision"])
         decisions = ", ".join(f"{counts[decision]} {decision}" for decision in DECISIONS if counts[decision])
@@ -160,8 +160,8 @@ class Comparison:
         if len(measured := rows.dropna(subset="worth")):
             middle = measured.sort_values("worth").iloc[(len(measured) - 1) // 2 : len(measured) // 2 + 1]
             worth = worth_in_words(middle["worth"].mean(), bool(middle["worth_at_least"].any()))
-            text += f" For overall shares, these {rows['n'].max():,} personas are worth {worth}"
-            text += " on the median question." if len(measured) > 1 else "."
+            where = "the median question's" if len(measured) > 1 else "the"
+            text = f"These {rows['n'].max():,} personas are worth {worth}, for {where} overall shares. {text}"
         both = rows.dropna(subset=["probabilities", "generated"])
         generated, probabilities = both["generated"] == OFF, both["probabilities"] == OFF
         if count := (generated & ~probabilities).sum():
@@ -172,17 +172,17 @@ class Comparison:
 
     def summary(self) -> list[str]:
         """A few lines for a terminal: each model's headline, and where there are few questions, each decision."""
-        lines = []
+        lines, names = [], {item.id: item.name for item in self.items}
         for sample in self.samples:
             lines.append(f"{sample.name}: {self.headline(sample.name)}")
             rows = self.verdicts[self.verdicts["model"] == sample.name]
-            if len(self.verdicts) <= _ITEMS_IN_A_SUMMARY:
-                lines += [
-                    f"  {row.decision.upper()}  {row.model}, {row.item}: {row.verdict}. {row.reason}"
-                    for row in rows.itertuples()
-                ]
-                for advice, items in rows.groupby("advice", sort=False)["item"]:
-                    lines.append(advice if len(items) == len(rows) else f"For {', '.join(items)}: {advice}")
+            if len(self.verdicts) > _ITEMS_IN_A_SUMMARY:
+                continue
+            for row in rows.itertuples():
+                name = names[row.item] if len(self.samples) == 1 else f"{row.model}, {row.item}"
+                lines.append(f"  {row.decision.upper()}  {name}: {row.verdict}. {row.reason}")
+            for advice, items in rows.groupby("advice", sort=False)["item"]:
+                lines.append(advice if len(items) == len(rows) else f"For {'; '.join(items.map(names))}: {advice}")
         if len(self.verdicts) > _ITEMS_IN_A_SUMMARY:
             ((advice, count),) = Counter(self.verdicts["advice"]).most_common(1)
             lines.append(f"The commonest advice, for {count:,} of {len(self.verdicts):,}: {advice}")
