@@ -12,10 +12,12 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from conftest import ROOT
 from silicon_audit import AuditError, Study, audit, open_study
+from silicon_audit.auditing.result import Audit
 from silicon_audit.publishing.saved_notebook import parameters_cell, values_from
 from stores.write_store import AUDIT, with_a_failure
 
 OPEN = 'from silicon_audit import open_study\nstudy = open_study("walkthrough", globals())'
+OPEN_AUDIT = OPEN.replace("walkthrough", "your-audit")
 STUDENTS = [
     "n = 3\nmodel = object()",
     "for seed in range(9):\n    items = [seed]",
@@ -108,6 +110,41 @@ def test_each_kind_of_path_is_found_from_the_notebooks_folder(files, tmp_path):
     assert moved["reference"] == str(tmp_path / "rates.csv")
 
 
+def respondents(seed):
+    draw = np.random.default_rng(seed)
+    answers = {"carer": draw.choice(["Yes", "No"], 40), "travel": draw.choice(["Car", "Bus", "On foot"], 40)}
+    return pd.DataFrame({"id": range(40), "age": range(20, 60), **answers})
+
+
+def test_a_default_that_the_cell_shows_gives_way_to_people_and_answers(files):
+    respondents(0).to_csv("humans.csv", index=False)
+    cell, opening = code_cells(ROOT / "chapters/your-audit.ipynb")[0], OPEN_AUDIT
+    given = "# Parameters\nhumans = 'humans.csv'\nquestionnaire = 'questions.yml'"
+    assert after(cell, given, opening)["study"].params.personas == "humans.csv"
+    assert after(cell, given + "\nanswers = 'humans.csv'", opening)["study"].params.routes == []
+
+
+@pytest.mark.parametrize("source", ["mapping", "list", "table", "model", "other personas"])
+def test_people_and_answers_are_found_again_from_the_notebooks_folder(files, monkeypatch, source):
+    for folder in ("a", "b"):
+        Path(folder).mkdir()
+        respondents(ord(folder)).to_csv(f"{folder}/twins.csv", index=False)
+    synthetic = {
+        "mapping": {"answers": {"../one": respondents(1), "two": Path("a/twins.csv")}},
+        "list": {"answers": "a/twins.csv,b/twins.csv"},
+        "table": {"answers": respondents(1)},
+        "model": {"model": "simulated", "tasks": "token"},
+        "other personas": {"model": "simulated", "tasks": "token", "personas": "example", "n": 40},
+    }[source]
+    first = audit(synthetic, humans=respondents(0), questionnaire="questions.yml")
+    Path("out").mkdir()
+    cell, options = parameters_cell("your-audit", values_from(Path("out"), first.study)), first.options
+    first.study._folder.cleanup()
+    monkeypatch.chdir("out")
+    again = after(cell, OPEN_AUDIT)["study"]
+    pd.testing.assert_frame_equal(Audit(again).options, options)
+
+
 def test_the_saved_notebook_runs_where_it_lies_with_no_call(server, files, tmp_path, monkeypatch):
     """It was made beside another python3 kernel, from files and a DataFrame, and some of its calls failed."""
     other = tmp_path / "jupyter/kernels/python3"
@@ -127,7 +164,7 @@ def test_the_saved_notebook_runs_where_it_lies_with_no_call(server, files, tmp_p
     del result
 
     monkeypatch.chdir(Path(shutil.move(tmp_path / "project", tmp_path / "moved"), "out"))
-    pd.testing.assert_frame_equal(after(*code_cells("your-audit.ipynb"))["study"].readings, readings)
+    pd.testing.assert_frame_equal(after(*code_cells("your-audit.ipynb"), OPEN_AUDIT)["study"].readings, readings)
     assert len(server.bodies) == calls
     assert not Path("runs").exists()
     assert str(tmp_path) not in Path("your-audit.ipynb").read_text("utf-8")

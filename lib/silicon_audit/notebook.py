@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.params import KEYS
-from silicon_audit.study import Study
+from silicon_audit.study import Study, chapter_defaults
 
 DEFAULTS_ARE = "# The defaults are in params/"  # how each chapter's parameters cell opens
 _INJECTED = ("# Parameters", "# Injected Parameters")  # the first line of the cell that papermill or Quarto adds
@@ -24,6 +24,11 @@ class _Cell(NamedTuple):
     @property
     def injected(self) -> bool:
         return self.source.lstrip().partition("\n")[0].strip() in _INJECTED
+
+    @property
+    def all_chosen(self) -> bool:
+        """Whether it is injected or a report's own, and so shows no value merely for being the default."""
+        return self.injected or "stored_only" in self.names
 
     @property
     def parameters(self) -> set[str]:
@@ -76,10 +81,12 @@ def open_study(chapter: str, namespace: dict[str, Any]) -> Study:
     if not (cells := list(_cells(namespace.get("In", ())))):
         return Study(chapter, {name: namespace[name] for name in KEYS if name in namespace})
     set_in = {name: place for place in _setting_cells(cells) for name in sorted(cells[place].parameters)}
-    values = {}
+    values, defaults = {}, chapter_defaults(chapter)
     for name, place in set_in.items():
         if name in (literals := cells[place].literals()):
-            values[name] = literals[name]
+            # A default that the cell only shows is no choice: `answers` needs no model, and `humans` no personas.
+            if cells[place].all_chosen or name not in defaults or literals[name] != defaults[name]:
+                values[name] = literals[name]
         elif any(name in later.names for later in cells[place + 1 :]):
             raise AuditError(
                 f"The parameters cell computes {name}, and another cell has changed it since. "
