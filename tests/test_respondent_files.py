@@ -553,3 +553,18 @@ def test_one_models_template_does_not_narrow_anothers_persona():
     )
     shown = {prompt.model: prompt.system for prompt in study.what_was_read.prompts}
     assert ("age:" in shown["a"], "age:" in shown["b"]) == (False, True)
+
+
+def test_a_weight_and_an_id_are_known_by_their_labels_too():
+    table = survey(30).drop(columns="carer").rename(columns={"id": "V1"}).assign(V2=1.5, V3=0.5, V4=70)
+    labels = {
+        "V1": "2016 Case ID",
+        "V2": "Pre-election weight",
+        "V3": "Post-election weight",
+        "V4": "Person's weight in kg",
+    }
+    pyreadstat.write_sav(table, "t.sav", column_labels=labels)
+    values = {"humans": "t.sav", "questionnaire": "q.yml", "items": "vote", "model": "simulated"}
+    with pytest.raises(AuditError, match=r"'V2' looks like a survey weight \(so does V3\)"):
+        Study("your-audit", **values)
+    assert Study("your-audit", **values, weight="V2").sources.people.describing == ["sex", "age", "V4"]

@@ -8,7 +8,7 @@ import numpy as np
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.answer_codes import AnswerReader, Coded, LeftOut
 from silicon_audit.inputs.codebook import Columns
-from silicon_audit.inputs.columns import column_named, is_bookkeeping, weight_column
+from silicon_audit.inputs.columns import column_named, is_bookkeeping, is_labelled_bookkeeping, weight_column
 from silicon_audit.inputs.frames import Table
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.no_answers import MissingCodes
@@ -27,14 +27,16 @@ class AnswerTable:
         self.asked = [name for names in self.columns.values() for name in names]
         self.id = id_of(table, params.id_column, self.asked)
         described = {*self.asked, *(column_named(table.names, name) for name in params.groups or ())}
-        self.weight = weight_column([n for n in table.names if n not in described], params.weight, table.name)
+        self.weight = weight_column(
+            [n for n in table.names if n not in described], params.weight, table.name, table.wordings
+        )
         self.left_out: list[tuple[str, LeftOut]] = []  # by item or column
 
     @property
     def other_columns(self) -> list[str]:
         """Those that describe the respondent. A question's own extras, such as q5_other, would give its answer away."""
         taken = {self.id, self.weight, *self.asked, *(name for key in self.columns for name in self.finder.under(key))}
-        taken |= {name for name, text in self.table.wordings.items() if text == "Response Type"}  # Qualtrics' Status
+        taken |= {name for name, text in self.table.wordings.items() if is_labelled_bookkeeping(text)}
         return [name for name in self.table.names if name not in taken and not is_bookkeeping(name)]
 
     def read(self, also: Iterable[str] = ()) -> None:

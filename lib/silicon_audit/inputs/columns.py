@@ -1,7 +1,7 @@
 """Which of a table's columns are an id, a weight or other bookkeeping, by their names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from silicon_audit.errors import AuditError
@@ -19,6 +19,11 @@ _WEIGHT = re.compile(
 )
 _BODY_WEIGHT = re.compile(r"(body|birth|over|under|lose|losing)_?(weight|wt)|(weight|wt)_?(in_)?(kg|lbs?|pounds|loss)")
 _DESIGN = re.compile(r"(^|_)(strat(a|um)|psu|fpc)(\d|_|$)|^(sdmv|var|v)(psu|stra)|^unnamed_\d+$")
+# What a labelled file calls these, where a name such as V160101 says nothing.
+_WEIGHT_LABEL = re.compile(
+    r"^weight$|\b(sampl|survey|final|design|person|raked|post|pre\b|stratif)[^?]*\bweights?\b[^?]*$"
+)
+_RECORD_LABEL = re.compile(r"\b(case|respondent|response) (id|number|sequence)|\b(stratum|psu)\b|^response type$")
 _IDENTITIES = re.compile(r"party|gender|sex|ethnic|rac(e|ial)|relig|class|nation")  # party_id is no id
 # What Qualtrics and SurveyMonkey add to each response.
 _METADATA = re.compile(
@@ -60,11 +65,24 @@ def looks_like_weight(name: str) -> bool:
     return len(name.split()) <= 3 and bool(_WEIGHT.search(_words(name))) and not _BODY_WEIGHT.search(_words(name))
 
 
-def weight_column(names: Iterable[str], named: str | None, where: str) -> str | None:
+def _is_labelled_weight(label: str) -> bool:
+    return bool(_WEIGHT_LABEL.search(label.casefold())) and not re.search(
+        r"\b(body|birth|kg|lbs?|pounds)\b", label.casefold()
+    )
+
+
+def is_labelled_bookkeeping(label: str) -> bool:
+    return _is_labelled_weight(label) or bool(_RECORD_LABEL.search(label.casefold()))
+
+
+def weight_column(
+    names: Iterable[str], named: str | None, where: str, labels: Mapping[str, str] | None = None
+) -> str | None:
     """The column that `weight` names, if this table has it. Ignoring weights must be a choice."""
     if named:
         return None if named == NONE else column_named(names, named)
-    if likely := [name for name in names if looks_like_weight(name)]:
+    labels = labels or {}
+    if likely := [name for name in names if looks_like_weight(name) or _is_labelled_weight(labels.get(name, ""))]:
         others = f" (so {'does' if len(likely) == 2 else 'do'} {', '.join(likely[1:4])})" if likely[1:] else ""
         raise AuditError(
             f"{where}: the column '{likely[0]}' looks like a survey weight{others}. "

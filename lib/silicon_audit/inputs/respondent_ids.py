@@ -1,5 +1,7 @@
 """The ids and weights of a respondent table, and which of its rows are which people."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -61,6 +63,8 @@ def refuse_unnamed_id(humans: Table, answers: Table, others: list[str]) -> None:
     answers.read(other for _, other in shared)
     for name, other in shared:
         if len(answers) < FEWEST_TO_TELL or not (is_distinct(answers[other]) and is_distinct(humans[name])):
+            continue
+        if any(re.fullmatch(r"-?\d*\.\d+", value) for value in answers[other].counts):  # a measurement
             continue
         if 2 * len(answers[other].counts.keys() & humans[name].counts.keys()) > min(len(answers), len(humans)):
             raise AuditError(
