@@ -30,7 +30,14 @@ def survey(questions):
         erased = np.where(true == "Every day", "Never", true)
         twins[key] = (true, erased, np.where(women, low, high), rng.permutation(true))[number % 4]
     wording = [f"In the past year, how often have you taken part in the activity numbered {key}?" for key in ids]
-    items = pd.DataFrame({"id": ids, "question": wording, "options": " | ".join(OPTIONS)})
+    items = pd.DataFrame(
+        {
+            "id": ids,
+            "name": [f"{n}. {key}" for n, key in enumerate(ids)],
+            "question": wording,
+            "options": " | ".join(OPTIONS),
+        }
+    )
     return audit(humans=people, answers={"twins": twins}, questionnaire=items, groups="sex")
 
 
@@ -39,7 +46,7 @@ def test_the_first_screen_says_what_to_trust_who_is_lost_and_what_to_do():
     assert "1 close, 2 off" in lines[0]
     trusted, refused, lost, advice = lines[2:6]
     assert ("q0" in trusted, "q1" in trusted, "q1" in refused, "q2" in refused) == (True, False, True, True)
-    assert "“Every day” to q1" in lost
+    assert "“Every day” to 1. q1" in lost
     assert "Ask people" in advice
 
 
@@ -66,6 +73,7 @@ def test_fifty_questions_print_in_under_fifteen_pages_and_every_link_works():
     survey(50).save("out")
     assert len(pypdf.PdfReader("out/your-audit.pdf").pages) < 15
     page = BeautifulSoup(Path("out/your-audit.html").read_text("utf-8"), "html.parser")
+    assert len(page.select("#TOC li")) == 6
     assert len(page.select("#question-by-question details table")) == 50
     for target in (link["href"] for link in page.select("a[href]")):
         assert page.find(id=target[1:]) if target.startswith("#") else Path("out", target).exists()

@@ -79,9 +79,9 @@ def severity(tests: Tests) -> np.ndarray:
 
 
 def is_minority(tests: Tests) -> np.ndarray:
-    """For everyone's outcomes: the rare ones and the one followed, but never people's commonest."""
+    """For everyone's outcomes: the rare ones, and the one followed if under a third give it, but never people's commonest."""
     people, outcomes = tests.people[0], tests.outcomes
-    followed = (np.arange(len(people)) == outcomes.minority) & (people < 0.5)
+    followed = (np.arange(len(people)) == outcomes.minority) & (people < 1 / 3)
     commonest = people == np.nan_to_num(people[: outcomes.options]).max()
     whole = outcomes.item.type != "multi" and not np.isnan(people).any()
     return ((people < tests.tolerance.rare) | followed) & outcomes.is_share & ~(commonest & whole)
@@ -322,7 +322,7 @@ class Judgment:
 
     def _clearance(self) -> Finding:
         tests, reason = self.tests, "Every option is shown to be within the tolerance."
-        advice = "Use it for overall shares on this question, among people like these."
+        advice = "Use the overall shares, for people like these."
         if groups := int(tests.tested[1:].any(axis=1).sum()):
             within = tests.within[1:].all(axis=1).sum()
             reason += f" Of {groups} groups, {within} are too, and none is shown to be off."

@@ -228,7 +228,7 @@ def questions(audit: Audit) -> Markdown:
         for judged in found:
             lines = [sentence(bold(f"{f.verdict.capitalize()}."), f" {f.reason}") for f in judged.findings]
             lines.append(sentence(bold("What to do:"), f" {judged.findings[0].advice}"))
-            blocks += [f"{judged.evidence.sample.name}:" if len(models) > 1 else "", bullets(lines)]
+            blocks += [bold(judged.evidence.sample.name) if len(models) > 1 else "", bullets(lines)]
         tests = table(audit, (row for judged in found for row in _test_rows(judged)))
-        folds.append(folded(sentence(item.name, ": ", bold(found[0].decision)), *blocks, tests))
+        folds.append(folded(sentence(bold(f"{found[0].decision.capitalize()}:"), " ", item.name), *blocks, tests))
     return on_the_page_if_long(audit, *folds)
