@@ -73,7 +73,7 @@ def test_fifty_questions_print_in_under_fifteen_pages_and_every_link_works():
     survey(50).save("out")
     assert len(pypdf.PdfReader("out/your-audit.pdf").pages) < 15
     page = BeautifulSoup(Path("out/your-audit.html").read_text("utf-8"), "html.parser")
-    assert len(page.select("#TOC li")) == 6
+    assert len(page.select("#TOC .nav-link")) == 6
     assert len(page.select("#question-by-question details table")) == 50
     for target in (link["href"] for link in page.select("a[href]")):
         assert page.find(id=target[1:]) if target.startswith("#") else Path("out", target).exists()

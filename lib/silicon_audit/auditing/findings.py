@@ -79,7 +79,7 @@ def severity(tests: Tests) -> np.ndarray:
 
 
 def is_minority(tests: Tests) -> np.ndarray:
-    """For everyone's outcomes: the rare ones, and the one followed if under a third give it, but never people's commonest."""
+    """Everyone's rare outcomes, and the one followed if under a third give it; never people's commonest."""
     people, outcomes = tests.people[0], tests.outcomes
     followed = (np.arange(len(people)) == outcomes.minority) & (people < 1 / 3)
     commonest = people == np.nan_to_num(people[: outcomes.options]).max()
