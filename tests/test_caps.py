@@ -27,6 +27,19 @@ def stops(run, cap):
         run.run()
 
 
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
+        {"prompt_tokens": 100, "completion_tokens": 1, "cost": {"request_cost": 0.0018, "total_cost": 0.002}},
+    ],
+)
+def test_a_proxys_zeros_and_a_charge_for_each_request_are_not_free(server, usage):
+    server.script = lambda body, n: planted_answer(body) | {"usage": usage}
+    stops(Study("result-1", server.route, PRICES, personas="example", n=9, max_cost=0.1, check=False), "max_cost")
+    assert 0 < 0.002 * len(server.bodies) <= 0.1
+
+
 class Biller:
     """A server that thinks for `hidden(n)` tokens beyond any token cap, and keeps its own bill."""
 

@@ -179,6 +179,28 @@ def test_a_conclusion_counts_only_if_the_reply_ends_there(text):
     assert (answer(text), answer(text, finish="length")) == ("2", None)
 
 
+@pytest.mark.parametrize(
+    ("labels", "expected", "texts"),
+    [
+        (YES_NO, "Yes", ["Well, yes.", "Oh yes, daily.", "1. Yes", "*nods* Yes.", "As a nurse, yes."]),
+        (YES_NO, "Yes", ["$\\boxed{\\text{Yes}}$", "Assistant: Yes", "Yes, as an AI researcher."]),
+        (YES_NO, "No", ["2. No", "No, I don't.", "No, I won't vote.", "Do you (Yes/No)?\nNo"]),
+        (YES_NO, None, ["No. I'm an AI.", "No, I'm a language model.", "No-one knows", "Options:\nYes\nNo"]),
+        (YES_NO, None, ["No, I'd rather not say.", "No, I refuse to answer.", "No, there isn't enough information."]),
+        (YES_NO, None, ["No, I will not take part in this survey."]),
+        ("12345", "2", ["I'd give it a 2.", "Probably a 2.", "2 out of 5", "2. I'd rather not say"]),
+        ("12345", None, ["2:30", "I am 2"]),
+        (PARTIES, "Independent", ["I'm an Independent.", "I am Independent"]),
+        (PARTIES, None, ["I am not a Republican."]),
+        ("ABCDEFGHIJKLM", "B", ["I'd say B", "B, I'm sure."]),
+        ("ABCDEFGHIJKLM", "I", ["I", "I. Train", "I'd say I."]),
+        ("ABCDEFGHIJKLM", None, ["I'm a teacher.", "I usually walk.", "I never do", "I've no car."]),
+    ],
+)
+def test_replies_in_a_persons_own_words(labels, expected, texts):
+    assert {text: answer(text, tuple(labels)) for text in texts} == dict.fromkeys(texts, expected)
+
+
 def test_labels_of_several_digits_or_with_a_sign():
     assert answer("85", range(101)) == "85"
     assert answer("3. More than 2", range(1, 5)) == "3"

@@ -90,7 +90,7 @@ def read_reply(body: Any, status: int = 200) -> Reply:
         served_model=_string(body.get("model")),
         provider=_string(body.get("provider")),
         fingerprint=_string(body.get("system_fingerprint")),
-        input_tokens=_count(get(usage, "prompt_tokens")),
+        input_tokens=_count(get(usage, "prompt_tokens")) or None,  # a proxy that does not count sends zeros
         output_tokens=output_tokens,
         cached_tokens=_count(get(usage, "prompt_tokens_details", "cached_tokens")),
         cache_write_tokens=_count(get(usage, "prompt_tokens_details", "cache_write_tokens")),
@@ -214,7 +214,8 @@ def _error(body: Any, error: Any, status: int) -> Reply:
 def _cost(body: Any) -> float | None:
     """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
     usage = get(body, "usage")
-    fee, upstream = number(get(usage, "cost")), number(get(usage, "cost_details", "upstream_inference_cost"))
+    fee = number(get(usage, "cost", "total_cost") or get(usage, "cost"))  # Perplexity's adds a charge for each request
+    upstream = number(get(usage, "cost_details", "upstream_inference_cost"))
     return (fee or 0) + upstream if get(usage, "is_byok") and upstream is not None else fee
 
 
