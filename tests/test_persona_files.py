@@ -41,6 +41,11 @@ def texts_of(personas, **values):
         ),
         ("StartDate,ResponseId,Q1\nStart Date,Response ID,Your job\n2025-01-01,R_1,cook", {"R_1": "Your job: cook"}),
         ("Q1,Q2\nHow old are you?,Your job\n34,cook", {"row-1": "age: 34 | Your job: cook"}),
+        ("Timestamp,What is your age?,What is your gender?\n1/2/2024 10:00,34,F\n1/2/2024 10:01,16,M", {
+            "row-1": "sex: Female | age: 34"
+        }),
+        ("Participant id,Started at,Time taken,Age,Sex\na,2024-01-01,300,40,DATA_EXPIRED", {"a": "age: 40"}),
+        ("id,age,pay\na,34,.a\nb,44,.n:  No answer", {"a": "age: 34", "b": "age: 44"}),
         ("p-surveymonkey.csv", {"101": "sex: Female | age: 34", "102": "sex: Male | age: 61"}),
         ("Respondent ID,Pets?,\n,Cat,Dog\n7,Cat,Dog", {"7": "Pets? - Cat: Cat | Pets? - Dog: Dog"}),
         ("p-na.csv", {"1": "sex: Female | age: 34", "2": "age: 50"}),
@@ -72,6 +77,8 @@ def test_a_data_row_is_not_taken_for_the_header():
         ("p-lines.txt", "p-lines.txt.*row 1 is the header.*persona"),
         ("Ann,34,cook\nBob,61,driver", "row 1 is the header"),
         ("id,job,town\nNumber,What is your job?,Where do you live?\n1,cook,Leeds", "row 2 holds questions"),
+        ('id,job\n1,cook\n2,"nurse\n3,vet', "row 3 opens a quote"),
+        ("field,p1,p2\nage,34,44\nsex,F,M", "its names seem to run down the first column"),
         ("p-age-codes.csv", "row 2: the age '1' looks like a code.*Write years"),
         ("p-formula.xlsx", "the formula in C2 has no value yet"),
         ("p-answer-key.csv", "'weight' looks like a survey weight.*weight to weight.*weight to none"),
@@ -134,6 +141,14 @@ def test_an_answer_is_known_by_its_questions_wording_and_only_while_it_is_asked(
     export = "ResponseId,Q7,travel_text\nResponse ID,Do you look after a relative?,Other\nR_1,Yes,Bike"
     assert texts_of(export, items="carer") == {"R_1": "Other: Bike"}
     assert texts_of(export, items="travel") == {"R_1": "Do you look after a relative?: Yes"}
+
+
+@pytest.mark.parametrize(
+    "export", ["id,What is your gender?,job\na,F,cook", "id,Q1,Q2\nID,What is your gender?,job\na,F,cook"]
+)
+def test_a_question_on_sex_is_not_answered_by_the_persona(export):
+    Path("asked.yml").write_text("- {id: g, question: 'What is your gender?', options: [Man, Woman]}")
+    assert texts_of(export, questionnaire="asked.yml") == {"a": "job: cook"}
 
 
 def test_deleting_a_row_pays_for_nobody_again(server):

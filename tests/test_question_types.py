@@ -44,6 +44,8 @@ def asked_by(server, questionnaire, reply):
         ("question: Do you vote?  # with no options\nid: a #first", ("Yes", "No"), ()),
         ("question: When you shop, do you use a list?", ("Yes", "No"), ()),
         ("question: Do you know how your neighbours vote?", ("Yes", "No"), ()),
+        ("question: A?\noptions: 1, Yes | 0, No", ("Yes", "No"), ("1", "0")),
+        ("question: Do you own a car or a van?", ("Yes", "No"), ()),
         ("question: A?\noptions: {1: Yes, 5: No}", ("Yes", "No"), ("1", "5")),
     ],
 )
@@ -65,6 +67,10 @@ def test_the_options_are_those_that_were_meant(questionnaire, options, codes):
         ("question: How many children do you have?", "'q1' is an open question.*type: number"),
         ("question: In your own words, why did you vote?", "open question"),
         ("question: Your age?", "open question"),
+        ("question: Do you approve or disapprove of the mayor?", "lacks its options"),
+        ("question: Would you say you are very happy, pretty happy, or not too happy?", "lacks its options"),
+        ("question: Do you agree? (1 = not at all, 5 = fully)", "lacks its options"),
+        ("question: Do you drive? Often / Sometimes / Never", "lacks its options"),
         ("question: A?\noptions: Yes, often", "not clear where the options"),
         ("question: Rank these.\noptions: [Car, Bus]", "a ranking cannot be audited"),
         ("question: Your views?\ntype: open", "open question"),
@@ -78,6 +84,11 @@ def test_the_options_are_those_that_were_meant(questionnaire, options, codes):
 def test_what_cannot_be_asked_rightly_is_refused(questionnaire, message):
     with pytest.raises(AuditError, match=message):
         study_of(questionnaire)
+
+
+def test_a_count_keeps_the_words_of_its_last_option():
+    (item,) = items_of("question: Children?\noptions: [None, 1, 2, 3 or more]")
+    assert (item.options, item.codes) == (("None", "1", "2", "3 or more"), (0, 1, 2, 3))
 
 
 @pytest.mark.parametrize(

@@ -46,9 +46,19 @@ def shares_of(*files):
         ("item,label,frequency,percent\ntravel,Bus,16,8", {("", "Bus"): 0.08}),
         ("item,option,Total\ntravel,Car,20\ntravel,Bus,1", {("", "Car"): 0.2, ("", "Bus"): 0.01}),
         ("item,sex,Yes,No\ncarer,F,20%,80%", {("F", "Yes"): 0.2, ("F", "No"): 0.8}),
+        ("Do you look after a relative?\n,Total\nYes,6\nNo,94\nTotals,100", {("", "Yes"): 0.06, ("", "No"): 0.94}),
+        ("Q1 - Do you look after a relative?\n#,Answer,%,Count\n1,Yes,5.6%,56", {("", "Yes"): 0.056}),
+        ("travel\n,Car,Bus\nTotal,60,10\nMen,70,5", {
+            ("", "Car"): 0.6, ("", "Bus"): 0.1, ("Men", "Car"): 0.7, ("Men", "Bus"): 0.05
+        }),
+        ("carer\nCharacteristic,Yes (%)\nSex,\nMale,4\nKids,\n0-1,3", {("Male", "Yes"): 0.04, ("0-1", "Yes"): 0.03}),
+        ("Q1. Own a dog?\n,Total\nYes,40\nQ2. Do you look after a relative?\nYes,6\nQ3. A cat?\nNo,70", {
+            ("", "Yes"): 0.06
+        }),
+        ("carer\n,Total,Years in town,\n,,0-20,21+\nYes,6,5,7", {("", "Yes"): 0.06}),
         ("item,option,rate\ntravel,Car,50%\ntravel,Bus,*", {("", "Car"): 0.5}),
     ],
-)
+)  # fmt: skip
 def test_the_rates_are_those_that_the_file_shows(reference, shares):
     assert shares_of(reference) == shares
 
@@ -64,6 +74,8 @@ def test_the_rates_are_those_that_the_file_shows(reference, shares):
         ("item,option,age,rate\ncarer,No,18-49,94%\n,,50+,86%", "row 3: its item and its option are both empty"),
         ("item,kids,rate\ncarer,1.000+,5%", "row 2: a point in '1.000\\+' could mark thousands or decimals"),
         ("item,income,rate\ncarer,1-5,5%", "row 2: no persona's income is '1-5'"),
+        ("Table 3. Carers (percent)\nitem,rate\ncarer,0.6", "row 3: 0.6 could be 0.6% or 60%"),
+        ("carer\nBase: Women\n,Total\nYes,8", "'Base: Women' limits its rates to a group"),
         ("item,rate,percent\ncarer,0.5,5", "'rate' and 'percent' both give the rate"),
     ],
 )
@@ -86,6 +98,35 @@ def test_a_band_may_mark_its_thousands(reference):
     design = design_of(reference)
     rich = {place for place, income in enumerate(design.sample.values("income")) if int(income) >= 50_000}
     assert [rates.members for rates in design.own_rates["carer"]] == [set(range(200)) - rich, rich]
+
+
+def test_one_k_serves_both_ends_of_a_band():
+    short, long = (design_of(f"item,income,rate\ncarer,{band},5%") for band in ("30-50k", "30000-50000"))
+    assert short.own_rates["carer"][0].members == long.own_rates["carer"][0].members
+
+
+@pytest.mark.parametrize(
+    "banner",
+    [
+        ",,Gender,,Age\n,Total,Men,Women,50+",
+        ",Total,Gender,,Age\n,,Men,Women,50+",
+        ",Total,Gender,Gender,Age\n,Total,Men,Women,50+",  # as merged cells are read
+    ],
+)
+def test_a_banner_of_two_rows_may_head_each_question(banner):
+    groups = ("", "Men", "Women", "50+")
+    assert shares_of(f"carer\n{banner}\nYes,2,3,4,5\n\ntravel\n{banner}\nBus,12,13,14,15") == {
+        (group, option): percent / 100
+        for option, first in (("Yes", 2), ("Bus", 12))
+        for percent, group in enumerate(groups, first)
+    }
+
+
+def test_a_toplines_number_is_not_taken_for_an_id_that_nobody_gave(tmp_path):
+    (tmp_path / "q.yml").write_text("- question: Do you smoke?\n- question: Do you own a dog?")
+    design = design_of("Q1. Do you own a cat?\n,Total\nYes,30\nQ2. Do you smoke?\nYes,12", tmp_path / "q.yml")
+    assert {key: rates[0].shares for key, rates in design.own_rates.items()} == {"q1": {1: 0.12}}
+    assert "'Q1. Do you own a cat?' is worded as no question is" in design.notes[0]
 
 
 def ideology(reference):
@@ -119,6 +160,7 @@ def test_a_dont_know_row_goes_to_the_questionnaires_own():
         ("option,rate\nLiberal,20% (16.08-23.92)", 400),
         ("option,rate,n,design effect\nLiberal,20%,1000,2.5", 400),
         ("option,Total\nLiberal,20%\nN=,400", 400),
+        ("Base: All adults (n=400)\n,Total\nLiberal,20%", 400),
         ("option,Total\nLiberal,20%\nMargin of error,+/- 3.1", 1000),
     ],
 )
@@ -173,4 +215,4 @@ def test_a_whole_published_topline():
         (400, 90),
     ]
     assert (younger.shares[2], older.under) == (pytest.approx(0.25), {1: 0.005})
-    assert "'Democrats' is no group of the personas" in design.notes[0]
+    assert "'Party - Democrats' is no group of the personas" in design.notes[0]

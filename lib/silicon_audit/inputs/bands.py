@@ -18,6 +18,7 @@ def without_marks(number: re.Match[str]) -> str:
 def band(label: object) -> tuple[float, float] | None:
     """The lowest and highest value, both included; None if the label is no number or range."""
     text = _UNITS.sub("", _THOUSANDS.sub(without_marks, folded(label)))
+    text = re.sub(r"^(\d{1,3})(?=(?:\W|to)\d+k$)", r"\1k", text)  # 30-50k
     text = re.sub(r"(?<![\d.])(\d+)k", r"\g<1>000", text)
     text = re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text)  # a decimal comma
     if found := re.fullmatch(rf"{_NUMBER}(?:(?:[-‐‑‒–—−~〜]|to|through){_NUMBER})?", text):

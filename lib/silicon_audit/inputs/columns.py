@@ -25,10 +25,11 @@ _WEIGHT_LABEL = re.compile(
 )
 _RECORD_LABEL = re.compile(r"\b(case|respondent|response) (id|number|sequence)|\b(stratum|psu)\b|^response type$")
 _IDENTITIES = re.compile(r"party|gender|sex|ethnic|rac(e|ial)|relig|class|nation")  # party_id is no id
-# What Qualtrics and SurveyMonkey add to each response.
+# What Qualtrics, SurveyMonkey, Google Forms, Prolific and MTurk add to each response.
 _METADATA = re.compile(
     "(start|end|recorded)date|ipaddress|durationinseconds|recipient(lastname|firstname|email)|emailaddress|collectorid"
     "|external(data)?reference|location(latitude|longitude)|distributionchannel|userlanguage|progress|finished"
+    "|timestamp|(started|completed|reviewed|archived)at|timetaken|completioncode|totalapprovals|(hit|assignment)id"
 )
 
 

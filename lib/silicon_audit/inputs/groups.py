@@ -1,6 +1,7 @@
 """Which personas belong to a group that a user names, such as sex F and age 70+."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
@@ -81,10 +82,19 @@ class Groups:
 
     def in_banner(self, heading: str, where: str) -> Group | None:
         """The group that a topline's column is for, as in "Women" or "Region: North"; None if there is none."""
-        name, _, label = (part.strip() for part in heading.rpartition(":"))
-        if name and self.column(name):
-            return self.named({name: label}, where)
-        return self.named({"": label}, where) if folded(label) in _EVERYONE or self._columns_with(label) else None
+        name, *rest = re.split(r" ?: ?|(?<!\d) - | - (?![\d$€£])", heading, maxsplit=1)
+        if not rest:
+            return self.named({"": name}, where) if folded(name) in _EVERYONE or self._columns_with(name) else None
+        label, outer = rest[0], self.in_banner(name, where)
+        if outer is not None:  # as in "Men - 18-29"
+            inner = self.in_banner(label, where)
+            return None if inner is None else tuple(sorted({*outer, *inner}))
+        # "Party ID - Democrat" is the personas' party. "2020 vote - Democrat" is not, nor "Hours - 0-20" their age.
+        words = {word.removesuffix("s") for word in re.findall(r"[^\W_]+", folded(name))} | {"sex"}
+        fitting = [column for column in self._columns_with(label) if words & set(column.split("_"))]
+        if column := self.column(name) or next(iter(fitting), None):
+            return self.named({column: label}, where)
+        return () if folded(label) in _EVERYONE else None
 
     def _columns_with(self, label: str) -> list[str]:
         wanted = meaning(label)

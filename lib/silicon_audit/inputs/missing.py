@@ -7,6 +7,7 @@ from collections.abc import Iterable
 _MISSING = re.compile(
     r"|na|n/a|<na>|nan|nat|null|\.|-+|#(n/a|null!|div/0!|value!|ref!|name\?|num!)"
     r"|missing|refused|no answer|not asked|skipped|inapplicable|무응답|결측"
+    r"|\.[a-z](: .*)?|consent_revoked|data_expired"  # Stata's, and Prolific's
 )
 _CODE = re.compile(r"-([1-9]|66|77|88|9[5-9]|99+[5-9]|777+|888+)(\.0+)?")
 _NEGATIVE = re.compile(r"-\d*\.?\d+")

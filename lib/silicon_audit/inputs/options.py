@@ -8,8 +8,8 @@ from silicon_audit.errors import AuditError
 from silicon_audit.inputs.tables import cell, folded
 
 WHOLE = re.compile(r"[-+]?(0|[1-9]\d{0,8})")
-_CODED = re.compile(r"\(?([-+]?\d+)\s*(?:[=)]\s*|[.:]\s+)(.+)", re.S)
-_LABELLED_POINT = re.compile(r"([-+]?\d+)\s*(?:[-–]\s*|\()?([^\W\d].*?)\)?", re.S)  # as in "1 (Poor)"
+_CODED = re.compile(r"\(?([-+]?\d+)\s*(?:[=)]\s*|[.:]\s+|,\s+(?=[^\W\d]))(.+)", re.S)
+_LABELLED_POINT = re.compile(r"([-+]?\d+)\s*(?:[-–]\s*|\(|(?![a-z]))([^\W\d].*?)\)?", re.S)  # as in "1 (Poor)"
 _NO_ANSWER = (
     r"(i )?(don'?t|do not|can'?t|cannot) (know|say|choose|remember)|dk|ref(used?|usal)?|no answer|not answered|dk/?na"
     r"|(i )?((would|'d) )?(prefer|rather) not( to)?( say| answer| disclose)?|declined?( to (answer|say|state))?"
@@ -81,7 +81,7 @@ def _scale_with_worded_ends(texts: list[str]) -> list[Option]:
     options = []
     for number, text in enumerate(points, int(points[1]) - 1):
         labelled = _LABELLED_POINT.fullmatch(text) or _CODED.fullmatch(text)
-        code, label = labelled.groups() if labelled else (text if text[:1].isdigit() else str(number), text)
+        code, label = labelled.groups() if labelled else (text.split()[0] if text[:1].isdigit() else str(number), text)
         if code != str(number):
             return []
         options.append(Option(code, label))

@@ -37,6 +37,11 @@ _NOT_YES_OR_NO = re.compile(
     r"\b|^(number of|anything else|any (other )?comments)\b|^(your \w+( \w+)?[?:]|age\W*)$"
     r"|몇|얼마나|무엇|어디(?!든)|언제(?!나|든)|왜 |어떻게|적어 ?주"
 )
+# These open as a Yes or No question does.
+_OFFERS_ANSWERS = re.compile(
+    r"\b(\w+) or (dis|un)\1\b|\b(favou?r|support) or oppose|\bfor or against|\bbetter or worse|\btrue or false"
+    r"|\bwould you say\b.*,.* or |\bfair,? or poor|\d ?= ?[a-z]|\?.*/.*/|\? if (so|yes),? (how|wh)"
+)
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _RANGE = rf"{_NUMBER}(?: \([^)]*\))? ?(?:-|–|~|to|and|\.\.|,|\|) ?{_NUMBER}"
 _RANGE_IN_WORDING = re.compile(
@@ -85,7 +90,7 @@ def item_of(key: str, spec: Mapping[str, Any], where: str, language: str) -> Ite
     kind = kind or _plain_type(question, options, bounds, ordered, where)
     if kind == "open":
         raise AuditError(
-            f"{where}: '{key}' is an open question, and those cannot be audited. Give it options, such as 'Yes | No', "
+            f"{where}: '{key}' is an open question, or lacks its options. Give it some, such as 'Yes | No', "
             "or type: number with a range, such as 0-100."
         )
     if kind == "number":
@@ -158,7 +163,7 @@ def _plain_type(
         return "scale" if options or (whole and bounds[1] - bounds[0] < _LONGEST_SCALE) else "number"
     if not options:
         asks_more = _NOT_YES_OR_NO.search(wording) and not re.match(_VERB, wording)
-        return "open" if asks_more or _SELECT_ALL.search(wording) else "choice"
+        return "open" if asks_more or _OFFERS_ANSWERS.search(wording) or _SELECT_ALL.search(wording) else "choice"
     if _SELECT_ALL.search(wording):
         return "multi"
     if re.match(r"(please )?rank\b", wording):

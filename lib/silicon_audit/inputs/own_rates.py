@@ -47,7 +47,7 @@ def read_rates(
     entries = list(topline.entries())
     for entry in entries:
         cells[entry.item.id, _meaning(entry.group)].append(entry)
-    units, margins = _Units(entries), defaultdict[object, set[float]](set)
+    units, margins = _Units(entries, topline.percent_in_a_title), defaultdict[object, set[float]](set)
     shares = {key: units.shares(cell) for key, cell in cells.items()}
     for entry, share in (pair for pairs in shares.values() for pair in pairs):
         margins[_meaning(entry.group), entry.precision.get("moe")].add(round(share * (1 - share), 6))
@@ -63,7 +63,8 @@ def read_rates(
         if not taken[first.item.id, *grouping].isdisjoint(rates.members):
             alike = (other for other in found[first.item.id] if [column for column, _ in other.group] == grouping)
             other = next(other for other in alike if other.members & rates.members)
-            raise AuditError(f"{first.where}: its group overlaps '{', '.join(label for _, label in other.group)}'.")
+            labels = ", ".join(label for _, label in other.group)
+            raise AuditError(f"{first.where}: its group overlaps '{labels}'. A band takes in both its ends.")
         taken[first.item.id, *grouping] |= rates.members
         found[first.item.id].append(rates)
     if not found:
@@ -98,10 +99,11 @@ def _meaning(group: Group) -> tuple[object, ...]:
 class _Units:
     """Settles what a bare number is out of, from the rest of the file."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], percent_in_a_title: bool) -> None:
         figures = [(entry.where, entry.figure) for entry in entries if entry.figure and not entry.figure.is_sign]
         self._bare_above_one = any(figure.base is None and figure.number > 1 for _, figure in figures)
-        self._decimals = max((figure.decimals for _, figure in figures if (figure.base or 1) > 1), default=None)
+        decimals = [figure.decimals for _, figure in figures if (figure.base or 1) > 1]  # of the percentages
+        self._decimals = max(decimals, default=1 if percent_in_a_title else None)
         by_name = [(where, figure) for where, figure in figures if figure.base == 100 and figure.unit_is_the_columns]
         if by_name and all(figure.number <= 1 and not figure.is_bound for _, figure in by_name):
             raise AuditError(
@@ -122,7 +124,7 @@ class _Units:
             figure = figure._replace(base=base or self._base(figure, total, len(figures), entry.where))
             share = figure.number / (figure.base or 1)
             if share > 1:
-                raise AuditError(f"{entry.where}: the rate is above 100%.")
+                raise AuditError(f"{entry.where}: the rate is above 100%. If it is a count, give a percentage instead.")
             found.append((entry._replace(figure=figure), share / 2 if figure.is_bound else share))
         whole = sum(share for entry, share in found if len(entry.codes or ()) < 2) >= 1 - ROUNDING
         return [(entry, share) for entry, share in found if whole or not (entry.figure and entry.figure.is_sign)]
@@ -137,8 +139,8 @@ class _Units:
         if finer or (count > 1 and abs(total - 1) <= ROUNDING and not self._bare_above_one):
             return 1
         raise AuditError(
-            f"{where}: {figure.number:g} could be {figure.number:g}% or {100 * figure.number:g}%, since other rates "
-            "are percentages. Write % after each, or name the column percent."
+            f"{where}: {figure.number:g} could be {figure.number:g}% or {100 * figure.number:g}%, since the file "
+            "has percentages. Write % after each, or name the column percent."
         )
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
@@ -68,6 +68,7 @@ class Layout(NamedTuple):
     wording: Sequence[str]  # each column's question, where a survey tool's export gives it
     first_row: int
     titles: list[str]  # the rows above the header
+    header_rows: list[list[str]]  # which may stand again lower down
 
 
 def cell(value: object) -> str:
@@ -159,7 +160,7 @@ def open_table(path: Path, encoding: str | None, name: Namer) -> tuple[Layout, N
         raise AuditError(f"{path}: a table must end in one of {', '.join(SUFFIXES)}.")
     with reading(path, encoding):
         if suffix in (".parquet", ".json", ".jsonl"):
-            return Layout("", "", [], (), 1, []), _renamed(path, encoding, name)
+            return Layout("", "", [], (), 1, [], []), _renamed(path, encoding, name)
         if suffix == ".xlsx":
             from silicon_audit.inputs.sheets import sheet_rows
 
@@ -171,7 +172,7 @@ def open_table(path: Path, encoding: str | None, name: Namer) -> tuple[Layout, N
         early = list(islice(grid, _FIRST_ROWS))
         layout = _layout([list(map(cell, row)) for row in early], name, codec, separator)
         if suffix == ".txt" and separator != "\t" and not name(layout.header)[1]:
-            raise ValueError("row 1 is no header. Add a first line that names the columns, such as: persona")
+            raise ValueError("row 1 is no header. Add a first line of column names, such as persona or question")
     return layout, _data(path, encoding, layout, chain(early, grid), name)
 
 
@@ -212,8 +213,14 @@ def _objects(path: Path, encoding: str | None) -> Numbered:
 
 
 def _separated(path: Path, encoding: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    line = 1
     with path.open(encoding=encoding) as file:
-        yield from csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict)
+        try:
+            for row in csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict):
+                yield row
+                line += 1
+        except csv.Error as error:
+            raise ValueError(f"row {line} opens a quote that does not end with its cell ({error})") from None
 
 
 def _separator(path: Path, encoding: str, name: Namer) -> str:
@@ -253,8 +260,13 @@ def _layout(rows: list[list[str]], name: Namer, encoding: str, separator: str) -
     known = name(header)[1]
     if not known or (known == 1 and not is_bookkeeping(header[0]) and any(map(str.isdigit, header))):
         _check_is_header(header, rows[:top], below, top + 1)
+        if name(row[0] for row in below if row)[1] > 1:
+            raise ValueError("its names seem to run down the first column. Turn the table so that they head it")
     wording: Sequence[str] = ()
     extra = 0
+    first = top - 1 if top and _is_banner(rows[top - 1], header) else top
+    if first < top:
+        header = _joined_names(rows[first], header)
     for row in below[:2]:
         pairs = list(zip_longest(header, row, fillvalue=""))
         if any(text.startswith('{"ImportId"') for text in row):
@@ -264,14 +276,16 @@ def _layout(rows: list[list[str]], name: Namer, encoding: str, separator: str) -
         elif (
             any(row) and not row[0] and (header[0] == "Respondent ID" or set(map(folded, row)) & {*_SURVEYMONKEY_WORDS})
         ):
-            header = wording = list(_surveymonkey_names(pairs))
+            header = wording = _joined_names(header, row)
         elif any(row) and not row[0] and all(_UNIT.fullmatch(text) for text in row if text):
             header = [f"{column} ({text.strip('()[]')})" if text.strip("-–—") else column for column, text in pairs]
+        elif any(row) and not row[0] and _is_banner(header, row):
+            header = _joined_names(header, row)
         else:
             break
         extra += 1
-    titles = [" ".join(filter(None, row)) for row in rows[:top] if any(row)]
-    return Layout(encoding, separator, header, wording, top + extra + 2, titles)
+    titles = [" ".join(filter(None, row)) for row in rows[:first] if any(row)]
+    return Layout(encoding, separator, header, wording, top + extra + 2, titles, rows[first : top + extra + 1])
 
 
 def _check_is_header(header: list[str], above: list[list[str]], below: list[list[str]], line: int) -> None:
@@ -294,12 +308,21 @@ def _is_worded(column: str, text: str) -> bool:
     return same and column != text and is_bookkeeping(column)
 
 
-def _surveymonkey_names(pairs: list[tuple[str, str]]) -> Iterator[str]:
-    """A question heads only the first of its columns, and the second row names the parts."""
-    question = ""
-    for column, part in pairs:
-        question = column or question
-        yield f"{question} - {part}" if part and folded(part) not in _SURVEYMONKEY_WORDS else column
+def _is_banner(upper: list[str], lower: list[str]) -> bool:
+    """Whether two rows head a topline together, as Total and Gender do above Men and Women."""
+    columns = list(zip_longest(upper, lower, fillvalue=""))[1:]
+    spans = any(left and part and right in ("", left) for (left, _), (right, part) in pairwise(columns))
+    return spans and not upper[0] and any("total" in map(folded, column) for column in columns)
+
+
+def _joined_names(upper: list[str], lower: list[str]) -> list[str]:
+    """A heading stands only over the first of its columns, and the row below names the parts."""
+    names, heading = [], ""
+    for column, part in zip_longest(upper, lower, fillvalue=""):
+        heading = column or heading
+        is_plain = folded(part) in ("", folded(heading), *_SURVEYMONKEY_WORDS)
+        names.append(column if is_plain else f"{heading} - {part}" if heading else part)
+    return names
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -313,7 +336,7 @@ def _data(path: Path, encoding: str | None, layout: Layout, grid: Iterator[list[
         names = _distinct(name(layout.header)[0])
         for line, row in islice(enumerate(grid, 1), layout.first_row - 1, None):
             texts = list(map(cell, row))
-            if not any(texts) or texts == layout.header or texts == ["```"]:
+            if not any(texts) or texts in layout.header_rows or texts == ["```"]:
                 continue
             if any(texts[len(names) :]):
                 raise ValueError(

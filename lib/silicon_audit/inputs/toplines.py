@@ -16,20 +16,22 @@ from silicon_audit.inputs.tables import REMARKS, cell, folded, namer, open_table
 _SPELLINGS = {
     "item": "id item_id question question_id variable indicator 문항 문항번호",
     "option": "answer response choice label value_label 보기 응답",
-    "rate": "share prevalence proportion fraction p estimate % pct percent percentage 비율 유병률 퍼센트",
-    "value": "code",
+    "rate": "share prevalence proportion prop fraction p estimate % pct percent percentage 비율 유병률 퍼센트",
+    "value": "code #",
     "unit": "units 단위",
     "n": "base sample_size respondents unweighted_n unweighted_base base_size 표본수 사례수",
     "effective_n": "effective_base effective_sample_size",
     "moe": "margin_of_error margin_of_sampling_error mose ± +/_ 표본오차",
     "deff": "design_effect",
-    "count": "frequency freq cases 빈도",
+    "count": "frequency freq freq. cases 빈도",
+    "weighted_n": "weighted_base weighted_count population",
+    "cumulative": "cum cum.",
     "ci": "confidence_interval",
     "se": "standard_error std_error",
     "lower": "ci_lower ci_low lower_ci lcl lower_bound",
     "upper": "ci_upper ci_high upper_ci ucl upper_bound",
     "axis": "by grouping dimension 구분",
-    "group": "subgroup category level 집단",
+    "group": "subgroup category level characteristic 집단",
 }
 _NAMES = namer(_SPELLINGS)
 PRECISION = ("n", "effective_n", "deff", "moe", "se", "ci", "lower", "upper")
@@ -37,8 +39,11 @@ _CORNER = "(first column)"  # a topline leaves its name empty
 _UNIT_IN_NAME = re.compile(r"(.*?)[ _,]*([(\[].*[)\]]|%|‰|percent|pct|per[ _]?[\dmt].*)?", re.S)
 _SIZE_IN_NAME = re.compile(r"\(?\bn ?= ?([\d,. ]+)\)?", re.I)
 _NET = re.compile(r"\b(net|subtotal|total|(top|bottom)[ -]?\w+[ -]box)\b|소계")
-_NO_ANSWER_ROW = re.compile(r"total|sum|all|mean|median|average|weighted (base|n)|합계|계|전체")
+_NO_ANSWER_ROW = re.compile(r"totals?|sum|all|mean|median|average|weighted (base|n)|합계|계|전체")
 _FOOTNOTE = re.compile(r"[*†‡#]|(sources?|notes?|base|출처|주)\b")
+_NUMBERED = re.compile(r"(?P<number>\w+)(?:[.:)]| -) (?P<wording>.*)", re.S)
+_QUESTION = re.compile(r"Q\w*\d\w*[.:)] .*|.*\?", re.S)
+_BASE = re.compile(r"(?:base:|among|asked of) (?:all )?([^(,]+)", re.I)
 
 
 class Entry(NamedTuple):
@@ -62,7 +67,9 @@ class Column(NamedTuple):
 def _names(header: Iterable[object]) -> tuple[list[str], int]:
     """Names stay as typed, since they may be groups or carry units. It counts the known ones."""
     typed = [cell(name) for name in header]
-    known = _NAMES(_role(name) for name in typed)[1] + ("total" in map(folded, typed[1:]))
+    known = _NAMES(_role(name) for name in typed)[1]
+    if "total" in map(folded, typed[1:]):
+        known += 1 if typed[0] else 2
     return [name or _CORNER * (place == 0) for place, name in enumerate(typed)], known
 
 
@@ -85,11 +92,26 @@ class Topline:
         layout, rows = open_table(path, encoding, _names)
         self._rows, self._titles = list(rows), layout.titles
         self._filled = {line: [cell(value) for value in row.values() if cell(value)] for line, row in self._rows}
-        self._remarks = layout.titles + [texts[0] for texts in self._filled.values() if len(texts) == 1]
+        self._captions = layout.titles + [texts[0] for texts in self._filled.values() if len(texts) == 1]
+        self._remarks = list(self._captions)  # with the cells of any column of notes
         self._roles: dict[str, str] = {}
         self.notes: list[str] = []
         self._columns = self._rate_columns(list(dict.fromkeys(name for _, row in self._rows for name in row)))
         self._unit_in_a_remark = any(PER.search(folded(text)) for text in self._remarks)
+        self.percent_in_a_title = any(re.search(r"(?<![\d ])%|\D %|^%|per ?cent", folded(t)) for t in self._titles)
+        self._size = self._size_in_a_caption()
+
+    def _size_in_a_caption(self) -> dict[str, str]:
+        """Of everyone, as in "Base: adults (n=1,200)", where the file gives no other."""
+        sizes = {size.strip(" ,.") for text in self._captions for size in _SIZE_IN_NAME.findall(text)}
+        has_a_row = any(_role(texts[0]) == "n" for texts in self._filled.values() if len(texts) > 1)
+        return {"n": sizes.pop()} if len(sizes) == 1 and not has_a_row else {}
+
+    def _check_base(self, caption: str) -> None:
+        """Under "Base: women", a Total is not everyone's."""
+        has_groups = self._labels or all(column.group for column in self._columns)
+        if (base := _BASE.match(caption)) and not has_groups and self.groups.in_banner(base[1].strip(" ."), caption):
+            raise AuditError(f"{self.path}: '{caption}' limits its rates to a group. Name the group in a column.")
 
     def _rate_columns(self, names: list[str]) -> list[Column]:
         for name in names:
@@ -100,7 +122,8 @@ class Topline:
         if "value" in self._roles:  # beside a rate, it is the option's code
             self._roles.setdefault("option" if "rate" in self._roles else "rate", self._roles["value"])
         if _CORNER in names and not all(cell(row[_CORNER]).isdigit() for _, row in self._rows):  # as pandas' index is
-            self._roles.setdefault("option" if "rate" not in self._roles else "group", _CORNER)
+            down = {cell(row[_CORNER]) for _, row in self._rows}
+            self._roles.setdefault("option" if any(map(self._is_option, down)) else "group", _CORNER)
         others = [name for name in names if name not in (*self._roles.values(), _CORNER)]
         self._labels = [name for name in others if tidy_name(name) not in REMARKS or self.groups.column(name)]
         self._remarks += [cell(row.get(name)) for _, row in self._rows for name in others if name not in self._labels]
@@ -119,7 +142,7 @@ class Topline:
         return columns
 
     def _is_of_personas(self, name: str, role: str) -> bool:
-        return role in ("group", "unit", "count") and tidy_name(name) in self.groups.columns
+        return role in ("group", "unit", "count", "weighted_n") and tidy_name(name) in self.groups.columns
 
     def _holds_figures(self, name: str) -> bool:
         texts = [cell(row.get(name)) for _, row in self._rows]
@@ -131,6 +154,9 @@ class Topline:
             raise AuditError(f"{self.path}: the unit in '{name}' is not known. Write (%), or one such as (per 1,000).")
         return base_of(unit) or (100 if base_of(bare) == 100 else None)
 
+    def _is_option(self, text: str) -> bool:
+        return is_dont_know(text) or any(find_option(i, text) is not None or _net(i, text) for i in self.items.values())
+
     def _named_column(self, name: str) -> Column | None:
         """A column that is named for an item, an option or a group."""
         says = {"n": size[1]} if (size := _SIZE_IN_NAME.search(name)) else {}
@@ -138,8 +164,7 @@ class Topline:
             base = base_of(_split_unit(name)[1])
             if item_id(text) in self._by_name:
                 return Column(name, base, says | {"item": text})
-            is_option = is_dont_know(text) or any(find_option(item, text) is not None for item in self.items.values())
-            if is_option and "option" not in self._roles:
+            if self._is_option(text) and "option" not in self._roles:
                 return Column(name, base, says | {"option": text})
             if not self.groups.column(name) and (group := self.groups.in_banner(text, str(self.path))) is not None:
                 return Column(name, base, says, group)
@@ -148,7 +173,12 @@ class Topline:
     def entries(self) -> Iterator[Entry]:
         titled = [item for text in self._titles if (item := self._find_item(text))]
         item = next(iter(titled or self.items.values())) if titled or len(self.items) == 1 else None
+        headed = not titled and any(self._find_item(text) for text in self._captions)
+        unasked = next(filter(_QUESTION.fullmatch, self._titles), "") if headed else ""
         above: dict[str, Any] = {}
+        axis = ""
+        for title in [] if unasked else self._titles:
+            self._check_base(title)
         last = max((line for line, texts in self._filled.items() if len(texts) > 1), default=0)
         for line, row in self._rows:
             where, filled = f"{self.path}, row {line}", self._filled[line]
@@ -157,8 +187,20 @@ class Topline:
             known = {role: row.get(name) for role, name in self._roles.items()}
             given = [column for column in self._columns if cell(row.get(column.name))]
             if not given and len(filled) == 1:
-                if line < last and not _FOOTNOTE.match(folded(filled[0])):  # a heading
-                    item, above = self._item(filled[0], where), {}
+                heading, above = filled[0], {}
+                if not unasked:
+                    self._check_base(heading)
+                if line > last or _FOOTNOTE.match(folded(heading)):
+                    continue
+                if self.groups.column(heading) and not self._find_item(heading):
+                    axis = heading
+                elif _QUESTION.fullmatch(heading) and not self._find_item(heading):
+                    unasked = heading
+                else:
+                    item, unasked, axis = self._item(heading, where), "", ""
+                continue
+            if unasked and not cell(known.get("item")):
+                self.notes.append(f"The reference's '{unasked}' is worded as no question is, and is left out.")
                 continue
             is_total = folded(known.get("item")) == "total" and not self._find_item("total")
             if is_total or (not given and _NO_ANSWER_ROW.fullmatch(folded(filled[0]))):
@@ -166,23 +208,24 @@ class Topline:
             labels = {name: row.get(name) for name in self._labels}
             self._check_continues(known, labels, above, where)
             above = labels | {role: known.get(role) for role in ("option", "group")}
-            group = self.groups.named(_group_labels(labels, known), where)
+            group = self.groups.named(_group_labels(labels, {"axis": axis} | known), where)
             for column in self._columns:
-                says = known | column.says
+                says = ({} if group or column.group else self._size) | known | column.says
                 item = self._item(says["item"], where) if cell(says.get("item")) else item
                 if item is None:
-                    raise AuditError(f"{where}: it needs an item, one of {', '.join(self.items)}.")
+                    raise AuditError(f"{where}: it needs an item, by its wording or as one of {', '.join(self.items)}.")
                 if "rate" in self._roles or is_given(row.get(column.name)):
                     entry = Entry(where, item, tuple(sorted({*group, *column.group})), (), None, {})
                     yield from self._entry(entry, says, row.get(column.name), column)
 
     def _find_item(self, text: object) -> Item | None:
         """By its id, name or wording, which a topline may number: "Q5. How…"."""
-        number, _, wording = cell(text).partition(" ")
-        for name in (text, *([wording, number] if re.fullmatch(r"\w+[.:)]", number) else [])):
-            if item_id(name) in self._by_name:
-                return self._by_name[item_id(name)]
-        return None
+        if item_id(text) in self._by_name or not (parts := _NUMBERED.fullmatch(cell(text))):
+            return self._by_name.get(item_id(text))
+        numbered = self._by_name.get(item_id(parts["number"]))
+        if numbered and numbered.name.startswith(f"{numbered.id}:"):  # an id by default is not the topline's number
+            numbered = None
+        return self._by_name.get(item_id(parts["wording"]), numbered)
 
     def _item(self, text: object, where: str) -> Item:
         if not (item := self._find_item(text)):

@@ -36,10 +36,8 @@ from silicon_audit.inputs.tables import as_typed, cell, check_file, folded, open
 MAX_MEGABYTES = 500
 OLDEST = 125
 _ALIASES = {"id": "uuid", "persona_id": "uuid", "gender": "sex", "성별": "sex", "나이": "age", "연령": "age"}
-_ASKS_FOR = {
-    "age": r"age|how old are you|what is your (current )?age( in years)?",
-    "sex": r"sex|gender|what is your (sex|gender)",
-}
+_ALIASES |= dict.fromkeys(("how_old_are_you", "what_is_your_age", "what_is_your_current_age"), "age")
+_ALIASES |= {"what_is_your_age_in_years": "age", "what_is_your_sex": "sex", "what_is_your_gender": "sex"}
 _KNOWN = {"uuid", *FIELDS, *NARRATIVES}
 _SEX_NAMES = {("male", False): "Male", ("female", False): "Female", ("male", True): "남자", ("female", True): "여자"}
 _ANSWER_SUFFIX = r"(_(text|label|code|answer|other|num|cat|r|recoded?))?"
@@ -53,9 +51,13 @@ def column_names(names: Iterable[object]) -> tuple[list[str], int]:
     """An alias such as `gender` stays itself where the table also has the column that it stands for."""
     typed = list(names)
     spelled = list(map(spellings_of, typed))
-    tidy, meant = [name for name, _ in spelled], [_ALIASES.get(bare, bare) for _, bare in spelled]
+    tidy, meant = [name for name, _ in spelled], [_ALIASES.get(bare.rstrip("?:"), bare) for _, bare in spelled]
     found = [known if known in _KNOWN and known not in tidy else name for name, known in zip(tidy, meant, strict=True)]
     return found, as_typed(typed)[1]
+
+
+def _column_name(name: str) -> str:
+    return column_names([name])[0][0]
 
 
 class PersonaFile:
@@ -112,8 +114,8 @@ class PersonaFile:
         layout, rows = open_table(self.path, self.params.encoding, column_names)
         self._wording = dict(zip(column_names(layout.header)[0], layout.wording, strict=False))
         renamed = {}
-        for name, pattern in _ASKS_FOR.items():
-            fitting = [c for c, text in self._wording.items() if re.fullmatch(pattern, folded(text).rstrip("?: "))]
+        for name in ("age", "sex"):
+            fitting = [column for column, text in self._wording.items() if _column_name(text.rstrip("?: ")) == name]
             if fitting and name not in self._wording:
                 renamed[fitting[0]] = name
                 self._wording[name] = fitting[0]  # so that its first name still finds it
@@ -128,7 +130,7 @@ class PersonaFile:
         signed, self._countries, self._korean = defaultdict[str, set[str]](set), set[str](), KoreanText()
         named = [] if self.params.humans else self.params.missing
         missing = {
-            column_names([name])[0][0]: set(map(folded, codes))
+            _column_name(name): set(map(folded, codes))
             for name, codes in (named if isinstance(named, dict) else {"": named}).items()
         }
         for position, (line, raw) in enumerate(rows, 1):
@@ -171,7 +173,7 @@ class PersonaFile:
     def _id_column(self, names: list[str]) -> str | None:
         if self.params.id_column == NONE:
             return "uuid" if self.params.humans and "uuid" in names else None
-        return id_column(names, self.params.id_column and column_names([self.params.id_column])[0][0])
+        return id_column(names, self.params.id_column and _column_name(self.params.id_column))
 
     def _find_id(self) -> None:
         """A column such as `pid` or `voter_id` is the id if no two rows share a value."""
@@ -185,8 +187,9 @@ class PersonaFile:
     def _why_hidden(self, column: str, asked: Sequence[Item]) -> str:
         names = {item_id(column), item_id(self._wording.get(column, ""))} - {""}
         for item in asked:
-            ids = "|".join(re.escape(item_id(text)) for text in (item.id, item.name, item.question))
-            ids = f"{ids}|sex" if item.id == "gender" and "gender" not in self.columns else ids
+            texts = [item.id, item.name, item.question]
+            texts += [_column_name(text) for text in texts if tidy_name(text) not in self.columns]  # gender is sex
+            ids = "|".join(re.escape(item_id(text)) for text in texts)
             if any(re.fullmatch(f"({ids})" + ("(_.+)?" if item.type == "multi" else _ANSWER_SUFFIX), n) for n in names):
                 return f"the answer to {item.id}"
         if column == self._id:
@@ -198,8 +201,8 @@ class PersonaFile:
 
     def _column(self, name: str) -> str:
         """The column that a template or `persona_columns` asks to show."""
-        renamed = [column for column in _ASKS_FOR if self._wording.get(column) == tidy_name(name)]
-        spellings = (tidy_name(name), column_names([name])[0][0], *renamed)
+        renamed = [column for column in ("age", "sex") if self._wording.get(column) == tidy_name(name)]
+        spellings = (tidy_name(name), _column_name(name), *renamed)
         column = next((c for c in spellings if c in self.columns), None) or column_named(self.columns, name)
         if column is None:
             raise unknown(f"column of {self.path}:", name, self.columns)
