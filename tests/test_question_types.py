@@ -76,6 +76,7 @@ def test_the_options_are_those_that_were_meant(questionnaire, options, codes):
         ("question: Your views?\ntype: open", "open question"),
         ("question: Children?\ntype: number", "a number needs a range"),
         ("question: Happy?\noptions: {1: Not at all, 7: Very}", "the codes jump from 1 to 7"),
+        ("question: Happy?\nrange: 0-10\ndont_know: 98", "write it as 98=Don't know"),
         ("question: A?\ntype: ranking", "Unknown type 'ranking'"),
         ("question: A?\nexperiment: frame", "the only arm of the experiment 'frame'"),
         ("question,options,experiment\nA?,x|y,frame\nB?,x|y|z,frame", "the same type and number of options"),
@@ -84,6 +85,12 @@ def test_the_options_are_those_that_were_meant(questionnaire, options, codes):
 def test_what_cannot_be_asked_rightly_is_refused(questionnaire, message):
     with pytest.raises(AuditError, match=message):
         study_of(questionnaire)
+
+
+@pytest.mark.parametrize("named", ["{98: Don't know}", "98=Don't know"])
+def test_a_coded_option_can_be_added_beside_a_range(named):
+    (item,) = items_of(f"question: Happy?\nrange: [0, 10]\noff_scale: {named}")
+    assert (item.codes, item.options[-1], item.off_scale) == ((*range(11), 98), "Don't know", (98,))
 
 
 def test_a_count_keeps_the_words_of_its_last_option():
@@ -99,6 +106,7 @@ def test_a_count_keeps_the_words_of_its_last_option():
         "question: Happy?\noptions: [Not at all, 2, 3, 4, 5, 6, Very]",
         "question: Happy?\noptions: [1 - Not at all, 2, 3, 4, 5, 6, 7 (Very)]",
         "question: Happy?\ntype: scale\nrange: 1-7\nends: [Not at all, Very]",
+        "question: Happy?\nscale: [1, 7]\nmin_label: Not at all\nmax_label: Very",
         "question,type,min,max,options\nHappy?,scale,1,7,1=Not at all|7=Very",
     ],
 )

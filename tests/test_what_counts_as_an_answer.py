@@ -201,6 +201,12 @@ def test_replies_in_a_persons_own_words(labels, expected, texts):
     assert {text: answer(text, tuple(labels)) for text in texts} == dict.fromkeys(texts, expected)
 
 
+def test_a_reply_that_is_all_one_marked_section_keeps_its_text(server):
+    server.script = lambda body, n: completion("<i>No</i>")
+    readings = Study("result-1", server.route, personas="example", n=1, items="trans", check=False).readings
+    assert set(zip(readings["status"], readings["text"], strict=True)) == {("non_option", "<i>No</i>")}
+
+
 def test_labels_of_several_digits_or_with_a_sign():
     assert answer("85", range(101)) == "85"
     assert answer("3. More than 2", range(1, 5)) == "3"

@@ -25,6 +25,8 @@ _SPELLINGS = {
     "min": "minimum",
     "max": "maximum",
     "ends": "labels anchors",
+    "min_label": "low_label",
+    "max_label": "high_label",
     "off_scale": "offscale dont_know",
     "experiment": "split_ballot 실험",
     "arm": "",
@@ -62,7 +64,7 @@ def _from_yaml(path: Path, encoding: str | None) -> Iterator[tuple[int, Spec]]:
         except yaml.YAMLError as error:
             raise AuditError(f"{path}, row {line}: {error}") from None
         raw = raw if isinstance(raw, dict) else {"question": raw}
-        names = _NAMES(raw)[0]
+        names = ["range" if name == "scale" else name for name in _NAMES(raw)[0]]  # a sheet's may be anything
         if strange := [name for name in names if name not in _SPELLINGS]:
             raise AuditError(f"{path}, row {line}: {unknown('key', strange[0], _SPELLINGS)}")
         if twice := [name for name in names if names.count(name) > 1]:

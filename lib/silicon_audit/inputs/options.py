@@ -52,6 +52,11 @@ def listed(value: object, where: str) -> list[str]:
     return [part.strip() for part in text.split(separator) if part.strip()]
 
 
+def option_of(text: str) -> Option:
+    coded = _CODED.fullmatch(text)
+    return Option(coded[1], coded[2]) if coded else Option(text if _is_whole(text) else "", text)
+
+
 def read_options(value: object, where: str) -> list[Option]:
     """Codes count only if every option has one, as in "0=No" or {0: No}. A bare number is its own code."""
     if isinstance(value, dict):
@@ -59,10 +64,7 @@ def read_options(value: object, where: str) -> list[Option]:
     texts = listed(value, where)
     if len(texts) == 1:
         texts = _split_for_certain(texts[0], where)
-    options = [
-        Option(coded[1], coded[2]) if (coded := _CODED.fullmatch(text)) else Option(text * _is_whole(text), text)
-        for text in texts
-    ]
+    options = list(map(option_of, texts))
     if all(option.code or is_dont_know(option.text) for option in options):
         return options
     if points := _scale_with_worded_ends(texts):

@@ -12,7 +12,7 @@ from typing import Any
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.instruments import CONTROLS, MAX_OPTIONS, YES_NO, Item, own_item
 from silicon_audit.inputs.item_files import read_specs
-from silicon_audit.inputs.options import WHOLE, Option, dont_know_places, is_dont_know, listed, read_options
+from silicon_audit.inputs.options import WHOLE, Option, dont_know_places, is_dont_know, listed, option_of, read_options
 from silicon_audit.inputs.tables import cell, check_file, folded
 
 MAX_MEGABYTES, MAX_ITEMS, MAX_CHARACTERS = 5, 500, 5000
@@ -81,7 +81,8 @@ def item_of(key: str, spec: Mapping[str, Any], where: str, language: str) -> Ite
     name += f" ({cell(spec['arm'])})" if cell(spec.get("arm")) else ""
     if isinstance(span := spec.get("options"), str) and re.fullmatch(rf"{_NUMBER} ?(-|–|to|\.\.) ?{_NUMBER}", span):
         spec = {**spec, "options": None, "range": span}
-    options = read_options(spec.get("options") or spec.get("ends"), where)
+    ends = [label for name in ("min_label", "max_label") if (label := cell(spec.get(name)))]
+    options = read_options(spec.get("options") or spec.get("ends") or ends, where)
     bounds, ordered = _range(spec, where), _switch(spec.get("ordered"), where)
     kind = _named_type(spec.get("type"), where)
     is_yes_or_no = not kind and re.match(_VERB, folded(question)) and "scale" not in folded(question)
@@ -197,13 +198,17 @@ def _off_scale(options: list[Option], named: object, where: str) -> list[int]:
     """Their places. One that `off_scale` names and `options` lacks is added."""
     if named is None or named == "":
         return dont_know_places(options)
+    if isinstance(named, dict):
+        named = [f"{code}={text}" for code, text in named.items()]
     places = []
-    for text in [] if folded(named) in ("none", "no") else listed(named, where):
-        matches = [place for place, option in enumerate(options) if folded(text) in map(folded, option)]
-        if not matches and not is_dont_know(text):
-            raise AuditError(f"{where}: {unknown('option in off_scale:', text, [option.text for option in options])}")
+    for entry in [] if folded(named) in ("none", "no") else listed(named, where):
+        new = option_of(entry)
+        names = {folded(entry), folded(new.text)}
+        matches = [place for place, option in enumerate(options) if names & set(map(folded, option))]
+        if not matches and not is_dont_know(new.text) and new.code in ("", new.text):
+            raise AuditError(f"{where}: off_scale names no option: '{entry}'. To add one, write it as 98=Don't know.")
         places.append(matches[0] if matches else len(options))
-        options += [] if matches else [Option("", text)]
+        options += [] if matches else [new]
     return places
 
 

@@ -164,9 +164,11 @@ def _reply(content: str, finish: Any, tokens: Any, reasoned: bool, **facts: Any)
     elif finish not in _FINISHED and not truncated:  # such as vLLM's "abort": what was said so far is no answer
         failure, message = "server_error", f"The server broke off the reply, giving the reason {finish[:80]!r}."
     elif not text.strip():
-        failure = "truncated" if truncated else "empty"
+        failure = "truncated" if truncated else "non_option" if holds_words(content) else "empty"
     if unread := content[: len(content) - len(text)]:
         reasoned = reasoned or holds_words(unread) or (truncated and not text)
+    if failure == "non_option":  # it is all one marked section: no answer, but all that there is to show
+        text = content
     entries = [entry for entry in as_list(tokens) if isinstance(entry, dict)]
     return Reply(failure, message, content, text, entries, truncated, reasoned, **facts)
 
