@@ -267,7 +267,7 @@ def _contrasts(evidence: Evidence) -> Iterator[Columns]:
     """Those that are off or suspect, and the leading one of each grouping."""
     for form, tests in evidence.forms.items():
         found, groups = tests.contrasts, tests.sides.groups
-        cells = pairs, columns = np.nonzero(found.off | found.suspect | found.leading)
+        cells = pairs, columns = np.nonzero(found.off | found.suspect | found.maybe_lost | found.leading)
         first, second = ([groups[place] for place in side[pairs].tolist()] for side in (found.first, found.second))
         yield (
             {"form": [form] * len(pairs), "grouping": [group.grouping for group in first]}

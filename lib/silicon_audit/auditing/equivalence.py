@@ -1,22 +1,22 @@
 """The tests behind one question's decision: is a gap beyond the tolerance shown, or ruled out?"""
 
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from silicon_audit.auditing.error_rates import DECIDING, ERROR_RATE, Split, claim, critical_z, split
 from silicon_audit.auditing.sides import Group, Sides
 from silicon_audit.inputs.params import Tolerance
 from silicon_audit.stats.intervals import Array
 from silicon_audit.stats.shares import Z_95, Limits, Parts, gap_limits
 
-ERROR_RATE = 0.05
-# How a question's error rate is shared. Contrasts rest on four shares each, and so need more than groups do.
-FOR_OPTIONS, FOR_CONTRASTS, FOR_GROUPS = 0.5, 0.4, 0.1
 NO_RATIO = 0.2  # where a ratio has no meaning, this part of the tolerance in points stands in for it
 FEWEST_IN_A_GROUP = 10
+MUST_BE_KEPT = 2  # tolerances: a difference between groups this large must be shown to be there, for a clearance
 MOST_CONTRASTED = 60  # groups of one grouping, since pairs grow with their square
 _Z_CLOSE, _Z_POWER = float(special.ndtri(1 - ERROR_RATE)), float(special.ndtri(0.8))
 _OFF, _CLOSE, _PLAIN = range(3)  # the levels at which limits are taken
@@ -34,7 +34,8 @@ class Contrasts(NamedTuple):
     limits: Limits  # the gap's interval, laid around the synthetic contrast
     leading: Mask  # where a grouping's groups differ most
     off: Mask
-    suspect: Mask
+    suspect: Mask  # the gap is real, and seems to be beyond the tolerance
+    maybe_lost: Mask  # people's groups plainly differ, and the synthetic ones may not
 
 
 class Needed(NamedTuple):
@@ -44,18 +45,17 @@ class Needed(NamedTuple):
     people: float = np.nan
 
 
-def critical_z(error_rate: Array, band: Array) -> Array:
-    """For a test that can fail on either side of a band, which is `band` standard errors wide.
-
-    A true gap at one edge of a wide band almost never shows beyond the other, so the rate need not be halved.
-    """
-    one_sided = -special.ndtri(error_rate)
-    return -special.ndtri(error_rate / (1 + special.ndtr(-one_sided - band) / error_rate))
+class _Pairs(NamedTuple):
+    first: NDArray[np.intp]
+    second: NDArray[np.intp]
+    by_grouping: list[slice]
 
 
-@cache
-def _pairs(count: int) -> tuple[NDArray[np.intp], ...]:
-    return np.triu_indices(count, 1)
+@lru_cache(64)
+def _pairs_within(groupings: tuple[tuple[int, ...], ...]) -> _Pairs:
+    pairs = [list(combinations(places, 2)) for places in groupings]
+    first, second = np.array([pair for found in pairs for pair in found], np.intp).reshape(-1, 2).T
+    return _Pairs(first, second, [slice(*ends) for ends in pairwise(accumulate(map(len, pairs), initial=0))])
 
 
 def places_by_grouping(groups: list[Group], tested: Mask) -> dict[str, list[int]]:
@@ -84,13 +84,14 @@ class Tests:
         large[0] = True
         self.tested = ~np.isnan(self.gap) & large[:, None]
         self.groupings = places_by_grouping(sides.groups, self.tested)
-        self._contrasted = [self._largest(places) for places in self.groupings.values() if len(places) > 1]
-        claimed = FOR_OPTIONS + FOR_GROUPS * bool(self.groupings) + FOR_CONTRASTS * bool(self._contrasted)
-        self._error_rate = error_rate / claimed
+        self._pairs = _pairs_within(tuple(self._largest(places) for places in self.groupings.values() if places[1:]))
+        self._distinct = slice(1 if self.outcomes.is_binary else None)  # Yes and No are one test
 
         self.by_ratio, self.band = self._tolerated()
         parts = Parts(*(field[..., tested] for field in sides.parts))
         self.error = np.sqrt(self.gap_variance + parts.size[0] ** -2.0 + parts.size[1] ** -2.0)
+        self._error_rate, self._contrast_error = error_rate, np.sqrt(self._between(self.error**2, 1))
+        self._leading, self._split = self._shared_out()
         self._z = critical_z(self._error_rates(), (self.band.upper - self.band.lower) / self.error)
         self._found = gap_limits(parts, np.stack([self._z, 0 * self._z + _Z_CLOSE, 0 * self._z + Z_95]))
         self._limits = self._on_the_share()
@@ -109,9 +110,22 @@ class Tests:
     def _at(limits: Limits, level: int) -> Limits:
         return Limits(limits.lower[level], limits.upper[level])
 
-    def _largest(self, places: list[int]) -> list[int]:
-        counts = self.sides.synthetic.respondents
-        return sorted(sorted(places, key=lambda place: -counts[place])[:MOST_CONTRASTED])
+    def _largest(self, places: list[int]) -> tuple[int, ...]:
+        if len(places) > MOST_CONTRASTED:
+            places = sorted(
+                sorted(places, key=lambda place: -self.sides.synthetic.respondents[place])[:MOST_CONTRASTED]
+            )
+        return tuple(places)
+
+    def _between(self, values: Array, sign: int = -1) -> Array:
+        values = values[:, self._distinct]
+        return values[self._pairs.first] + sign * values[self._pairs.second]
+
+    def _greatest_in_each_grouping(self, values: Array) -> Mask:
+        found, known = np.zeros(values.shape, bool), np.where(np.isnan(values), -np.inf, values)
+        for rows in self._pairs.by_grouping:
+            found[rows].flat[known[rows].argmax()] = True
+        return found
 
     def _tolerated(self) -> tuple[Mask, Limits]:
         people, points, ratio = self.people, self.tolerance.points, self.tolerance.ratio
@@ -121,13 +135,31 @@ class Tests:
         lower = np.where(by_ratio, people / ratio, people - margin)
         return by_ratio, Limits(lower, np.where(by_ratio, np.minimum(people * ratio, people + margin), people + margin))
 
+    def _shared_out(self) -> tuple[Mask, Split]:
+        """Each grouping's leading contrast, and the split that best finds a share halved or a difference flattened.
+
+        The blend lies about midway between people and such a sample, so it holds 3/4 of the share or 1/2 of the
+        difference. An option too rare to be found halved keeps its claim, since it can be found erased.
+        """
+        synthetic, people = (
+            side.mean.variance[:, : self.outcomes.tested] for side in (self.sides.synthetic, self.sides.people)
+        )
+        blend = self.people + self.gap * (self.gap_variance + people - synthetic) / (2 * self.gap_variance + 1e-20)
+        share, points = blend[0] * 4 / 3, self.tolerance.points
+        halved = (share / 2 - np.minimum(points, share - share / self.tolerance.ratio)) / self.error[0]
+        options = (claim(np.maximum(halved, DECIDING)) * (share > 0))[self.tested[0]]
+        flattened = (2 * np.abs(self._between(blend)) - points) / self._contrast_error
+        leading = self._greatest_in_each_grouping(flattened)
+        options = options.max(keepdims=True) if self.outcomes.is_binary and len(options) else options
+        return leading, split(options, claim(flattened[leading]), bool(self.groupings))
+
     def _error_rates(self) -> Array:
-        """Bonferroni's split: equally among groupings, then among their tests. Yes and No are one test."""
-        tests = self.tested.sum(axis=1) / (2 if self.outcomes.is_binary else 1)
+        """The groups' part goes equally to the groupings, and then to their tests."""
         rates = np.full(self.gap.shape, ERROR_RATE / 2)
-        rates[0] = self._error_rate * FOR_OPTIONS / max(tests[0], 1)
+        rates[0, self.tested[0]] = self._error_rate * self._split.options
+        tests = self.tested[:, self._distinct].sum(axis=1)
         for places in self.groupings.values():
-            rates[places] = self._error_rate * FOR_GROUPS / len(self.groupings) / tests[places].sum()
+            rates[places] = self._error_rate * self._split.groups / len(self.groupings) / max(tests[places].sum(), 1)
         return rates
 
     def _on_the_share(self) -> Limits:
@@ -140,40 +172,32 @@ class Tests:
     @cached_property
     @np.errstate(all="ignore")
     def contrasts(self) -> Contrasts:
-        columns = slice(1 if self.outcomes.is_binary else None)
-        pairs = [np.array(places)[list(_pairs(len(places)))] for places in self._contrasted]
-        first, second = np.hstack([np.zeros((2, 0), np.intp), *pairs])
-
-        def between(values: Array, sign: int = -1) -> Array:
-            return values[first, columns] + sign * values[second, columns]
-
-        gap, error = between(self.gap), np.sqrt(between(self.error**2, 1))
-        strength, leading = np.abs(between(self._pooled())) / error, np.zeros(gap.shape, bool)
-        rates, start = np.empty(gap.shape), 0
-        for pair in pairs:
-            rows = slice(start, start := start + pair.shape[1])
-            leading[rows].flat[np.nan_to_num(strength[rows], nan=-1).argmax()] = True
-            share = (leading[rows] + 1 / max((~np.isnan(gap[rows])).sum(), 1)) / 2
-            rates[rows] = self._error_rate * FOR_CONTRASTS / len(pairs) * share
-        z = critical_z(rates, 2 * self.tolerance.points / error)
+        (first, second, by_grouping), between, points = self._pairs, self._between, self.tolerance.points
+        gap, synthetic, people, slack = (
+            *map(between, (self.gap, self.synthetic, self.people)),
+            between(self.unlisted, 1),
+        )
+        known, tests = ~np.isnan(gap), np.empty((len(gap), 1))
+        for rows in by_grouping:
+            tests[rows] = max(known[rows].sum(), 1)
+        rates = self._split.contrasts / max(len(by_grouping), 1) / tests + np.zeros(gap.shape)
+        rates[self._leading] += self._split.leading
+        z = critical_z(self._error_rate * rates, 2 * points / self._contrast_error)
         lower, upper = self._at(self._found.difference, _OFF)
-        down, up = ((self.gap - lower) / self._z)[:, columns], ((upper - self.gap) / self._z)[:, columns]
-        synthetic, people, slack = between(self.synthetic), between(self.people), between(self.unlisted, 1)
-        limits = Limits(
-            synthetic - z * np.hypot(down[first], up[second]) - slack,
-            synthetic + z * np.hypot(up[first], down[second]) + slack,
-        )
-        off = (limits.upper < people - self.tolerance.points) | (limits.lower > people + self.tolerance.points)
-        suspect = (np.abs(gap) > self.tolerance.points) & ((limits.upper < people) | (limits.lower > people))
-        return Contrasts(first, second, people, synthetic, limits, leading & ~np.isnan(gap), off, suspect)
+        down, up = ((self.gap - lower) / self._z)[:, self._distinct], ((upper - self.gap) / self._z)[:, self._distinct]
+        down, up = np.hypot(down[first], up[second]), np.hypot(up[first], down[second])
+        limits = Limits(synthetic - z * down - slack, synthetic + z * up + slack)
+        off = (limits.upper < people - points) | (limits.lower > people + points)
+        suspect = (np.abs(gap) > points) & ((limits.upper < people) | (limits.lower > people))
 
-    def _pooled(self) -> Array:
-        """The blend of both sides that is uncorrelated with their gap, so that a test can be chosen by it."""
-        synthetic, people = (
-            side.mean.variance[:, : self.outcomes.tested] for side in (self.sides.synthetic, self.sides.people)
+        plainness = np.abs(people) / np.sqrt(
+            between(self.sides.people.mean.variance[:, : self.outcomes.tested], 1) + 1e-12
         )
-        toward_synthetic = (self.gap_variance + people - synthetic) / (2 * self.gap_variance + 1e-20)
-        return self.people + toward_synthetic * self.gap
+        plainness[~known | (np.abs(people) < MUST_BE_KEPT * points)] = 0
+        plain = self._greatest_in_each_grouping(plainness) & (plainness > -special.ndtri(ERROR_RATE / tests))
+        kept = np.where(people > 0, synthetic > _Z_CLOSE * down, synthetic < -_Z_CLOSE * up)
+        maybe_lost = plain & ~kept & (between(self.gap_variance, 1) + np.abs(gap) > 1e-12)  # equal answers lose nothing
+        return Contrasts(first, second, people, synthetic, limits, self._leading & known, off, suspect, maybe_lost)
 
     @property
     def suspect(self) -> Mask:
@@ -188,7 +212,9 @@ class Tests:
 
     @property
     def is_close(self) -> bool:
-        return bool(self.within[0].all() and not (self.is_off or self.suspect.any() or self.contrasts.suspect.any()))
+        if self.is_off or not self.within[0].all():
+            return False
+        return not (self.suspect.any() or self.contrasts.suspect.any() or self.contrasts.maybe_lost.any())
 
     @np.errstate(all="ignore")
     def needed(self) -> Needed:

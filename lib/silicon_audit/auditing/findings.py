@@ -124,7 +124,7 @@ def _in_a_group(tests: Tests, among: Mask) -> Finding:
 
 def _between_groups(tests: Tests, among: Mask) -> Finding:
     contrasts = tests.contrasts
-    sizes = np.where(among, np.abs(contrasts.synthetic - contrasts.people), 0)
+    sizes = np.where(among, np.abs(contrasts.synthetic - contrasts.people), -1)
     pair, column = np.unravel_index(sizes.argmax(), sizes.shape)
     sign = -1 if contrasts.people[pair, column] < 0 else 1  # so that people's higher group comes first
     first, second = (tests.sides.groups[side[pair]] for side in (contrasts.first, contrasts.second)[::sign])
@@ -273,15 +273,24 @@ class Judgment:
             reason += " That is shown neither within the tolerance nor beyond it."
             yield Finding(UNCLEAR, INCONCLUSIVE, reason, self._what_would_settle_it())
         if suspect := self._suspect:
-            reason = f"{suspect.reason} That gap is real, but not shown to be beyond the tolerance."
             advice = f"Do not compare groups with these answers yet. {self._what_would_settle_it()}"
-            yield Finding(UNCLEAR, SUSPECT, reason, advice, suspect.shown)
+            yield Finding(UNCLEAR, SUSPECT, suspect.reason, advice, suspect.shown)
 
     @cached_property
     def _suspect(self) -> Finding | None:
-        if self.tests.contrasts.suspect.any():
-            return _between_groups(self.tests, self.tests.contrasts.suspect)
-        return _in_a_group(self.tests, self.tests.suspect) if self.tests.suspect.any() else None
+        tests, doubt = self.tests, "That gap is real, but not shown to be beyond the tolerance."
+        if tests.contrasts.suspect.any():
+            found = _between_groups(tests, tests.contrasts.suspect)
+        elif tests.suspect.any():
+            found = _in_a_group(tests, tests.suspect)
+        elif tests.contrasts.maybe_lost.any():
+            found, doubt = (
+                _between_groups(tests, tests.contrasts.maybe_lost),
+                "It is not shown to keep that difference.",
+            )
+        else:
+            return None
+        return found._replace(reason=f"{found.reason} {doubt}")
 
     @cached_property
     def needed(self) -> Needed:
@@ -289,7 +298,8 @@ class Judgment:
             return self.tests.needed()
         (low, high), (value, lower, upper, _) = self._suspect.shown.tolerated, self._suspect.shown.synthetic
         reach, excess = (upper - value, low - value) if value < low else (value - lower, value - high)
-        growth, sides = (_FOR_POWER * reach / excess) ** 2 - 1, self.tests.sides
+        excess = excess if excess > 0 else value  # a difference that seems right need only be shown to be there
+        growth, sides = max((_FOR_POWER * reach / excess) ** 2 - 1, 0), self.tests.sides
         return Needed(*np.ceil(growth * np.nan_to_num([sides.synthetic.respondents[0], sides.people.respondents[0]])))
 
     def _what_would_settle_it(self) -> str:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from silicon_audit.auditing.equivalence import ERROR_RATE, Tests
+from silicon_audit.auditing.equivalence import Tests
+from silicon_audit.auditing.error_rates import ERROR_RATE
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Bias, Evidence
 from silicon_audit.auditing.individuals import Agreement, Correlations, Guesser, choices
 from silicon_audit.auditing.outcomes import Outcomes, Values
