@@ -283,7 +283,7 @@ def _spreads(evidence: Evidence) -> Iterator[Columns]:
     for grouping, places in tests.groupings.items() if column is not None else ():
         if len(known := [place for place in places if tests.tested[place, column]]) > 1:
             synthetic, people = (
-                distances.between_groups(side.mean.value[known, column], side.mean.variance[known, column])
+                distances.between_groups(*(values[known, column].tolist() for values in side.mean[:2]))
                 for side in (tests.sides.synthetic, tests.sides.people)
             )
             yield (

@@ -1,5 +1,7 @@
 """How far apart two whole distributions are. A distance is never negative, so its interval is an error radius."""
 
+import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -66,11 +68,17 @@ def wassersteins(tests: Tests) -> Distances:
     return Distances.around(wasserstein(tests.outcomes, sides.synthetic.mean.value, sides.people.mean.value), radius)
 
 
-def between_groups(shares: Array, variances: Array) -> Estimate:
+def between_groups(shares: list[float], variances: list[float]) -> Estimate:
     """The standard deviation of the groups' shares."""
-    radius = np.sqrt(variances.mean() * special.chdtri(len(shares) - 1, 0.05) / len(shares))
-    value, lower, upper = map(float, Distances.around(shares.std(), radius))
-    return Estimate(value, lower, upper)
+    count = len(shares)
+    value = math.dist(shares, [sum(shares) / count] * count) / math.sqrt(count)
+    radius = math.sqrt(max(sum(variances), 0) * _chi_squared_95(count - 1)) / count
+    return Estimate(value, max(value - radius, 0), value + radius)
+
+
+@cache
+def _chi_squared_95(freedom: int) -> float:
+    return float(special.chdtri(freedom, 0.05))
 
 
 def even_split(outcomes: Outcomes) -> Array:

@@ -335,10 +335,13 @@ class Judgment:
         advice = "Use the overall shares, for people like these."
         if groups := int(tests.tested[1:].any(axis=1).sum()):
             within = tests.within[1:].all(axis=1).sum()
-            reason += f" Of {groups} groups, {within} are too, and none is shown to be off."
+            rest = "." if within == groups else "; the others are not shown to be off."
+            reason += f" That holds in {within} of {groups} groups{rest}"
         if not all(form.is_close for form in self.evidence.forms.values()):
             reason += " That holds for the probabilities; the generated answers are unclear."
             advice += " Take the table named synthetic, and not the generated answers."
+        if unusable := self.evidence.asked - self.evidence.usable:
+            reason += f" It leaves out {unusable:,} of {self.evidence.asked:,} personas, which gave no usable answer."
         if untested := list(self._untested()):
             reason += f" Not tested: {'; '.join(untested)}."
         return Finding(CLOSE, trust.NO_GAP, reason, advice)

@@ -170,8 +170,8 @@ class RespondentGatherer(Gatherer):
                 matched, forms = self._matched[sample.name], _forms(sample, item)
                 sides = {form: matched.sides(outcomes, answers, true, everyone) for form, answers in forms.items()}
                 usable = _answered(next(iter(forms.values())))
-                if matched.paired and answered.any():  # a persona is not asked what its person was not
-                    due = answered[matched.person] & (matched.person >= 0)
+                if (matched.paired or next(iter(sides.values())).paired) and answered.any():
+                    due = answered[matched.person] & (matched.person >= 0)  # as its person was asked
                     usable, asked = usable & due, int(due.sum())
                 elif sample.route:
                     asked = len(usable) // self._arms.get(item.experiment, 1)

@@ -1,5 +1,6 @@
 """The scorecard's measures. Each has an interval, and stands between another sample of people and no model."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from scipy import special
 
 from silicon_audit.auditing.equivalence import Tests
 from silicon_audit.auditing.outcomes import MEAN, Outcomes, is_ordered
+from silicon_audit.auditing.sides import Side
 from silicon_audit.auditing.tallies import FOLDS
 from silicon_audit.stats.intervals import Array
 
@@ -25,20 +27,18 @@ class Measure(NamedTuple):
         return dict(zip((name, *(f"{name}_{field}" for field in self._fields[1:])), self, strict=True))
 
 
-def jackknife_variance(replicates: Array) -> Array:
+def _deviations(replicates: Array) -> Array:
     """`replicates` holds a value, and then that value without each fold of the respondents."""
-    deviations = replicates[1:] - replicates[1:].sum(axis=0) / FOLDS
-    return (deviations * deviations).sum(axis=0) * (FOLDS - 1) / FOLDS
+    return (replicates[1:] - replicates[1:].sum(axis=0) / FOLDS) * ((FOLDS - 1) / FOLDS) ** 0.5
+
+
+def jackknife_variance(replicates: Array) -> Array:
+    return np.square(_deviations(replicates)).sum(axis=0)
 
 
 def jackknifed(replicates: Array, people: float = np.nan, no_model: float = np.nan) -> Measure:
-    value, reach = float(replicates[0]), _T_95 * float(np.sqrt(jackknife_variance(replicates)))
-    return Measure(value, value - reach, value + reach, people, no_model) if np.isfinite(value) else Measure()
-
-
-def _noise(first: Array, second: Array) -> Array:
-    """The part of a product of two estimates that their shared sampling error adds."""
-    return (jackknife_variance(first + second) - jackknife_variance(first - second)) / 4
+    value, reach = float(replicates[0]), _T_95 * math.sqrt(jackknife_variance(replicates))
+    return Measure(value, value - reach, value + reach, people, no_model) if math.isfinite(value) else Measure()
 
 
 class Slope(NamedTuple):
@@ -50,8 +50,9 @@ class Slope(NamedTuple):
     @classmethod
     def of(cls, synthetic: Array, people: Array, weights: Array | float = 1) -> "Slope":
         """Replicates of any number of differences, each [1 + FOLDS, ...]."""
-        product = (synthetic * people - _noise(synthetic, people)) * weights
-        square = (people * people - jackknife_variance(people)) * weights
+        errors = _deviations(people)  # shared sampling error adds to a product of two estimates
+        product = (synthetic * people - (_deviations(synthetic) * errors).sum(axis=0)) * weights
+        square = (people * people - (errors * errors).sum(axis=0)) * weights
         known = np.isfinite(product).all(axis=0)
         return cls(product[:, known].sum(axis=1), square[:, known].sum(axis=1))
 
@@ -72,15 +73,17 @@ def _group_weights(tests: Tests, places: list[int]) -> Array:
 
 def group_differences(tests: Tests) -> list[Slope]:
     """Each group's distance from its grouping's mean."""
-    outcomes, found = tests.outcomes, []
-    partial = np.isnan(tests.people[:, : outcomes.options]).any()
-    for places in (places for places in tests.groupings.values() if len(places) > 1):
-        weights = _group_weights(tests, places)
-        columns = slice(outcomes.tested if partial else outcomes.options)
-        shares = (side.replicates[:, places, columns] for side in (tests.sides.synthetic, tests.sides.people))
-        synthetic, people = (values - (weights @ values)[:, None] for values in shares)
-        found.append(Slope.of(synthetic, people, weights[:, None]))
-    return found
+    outcomes, groupings = tests.outcomes, [places for places in tests.groupings.values() if len(places) > 1]
+    if not groupings:
+        return []
+    columns = slice(outcomes.tested if np.isnan(tests.people[:, : outcomes.options]).any() else outcomes.options)
+    weights = [_group_weights(tests, places) for places in groupings]
+
+    def centred(side: Side) -> Array:
+        shares = (side.replicates[:, places, columns] for places in groupings)
+        return np.hstack([values - (part @ values)[:, None] for values, part in zip(shares, weights, strict=True)])
+
+    return [Slope.of(centred(tests.sides.synthetic), centred(tests.sides.people), np.concatenate(weights)[:, None])]
 
 
 def _variance(outcomes: Outcomes, shares: Array) -> Array:
@@ -106,7 +109,7 @@ def spreads(tests: Tests) -> tuple[Array, Array]:
 
 def mean_of(replicates: Sequence[Array], people: float, no_model: float) -> Measure:
     known = [values for values in replicates if np.isfinite(values[0])]
-    return jackknifed(np.mean(known, axis=0), people, no_model) if known else Measure()
+    return jackknifed(sum(known[1:], known[0]) / len(known), people, no_model) if known else Measure()
 
 
 class RareAnswers(NamedTuple):

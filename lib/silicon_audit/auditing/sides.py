@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from silicon_audit.auditing.outcomes import Outcomes, Values
 from silicon_audit.auditing.tallies import FOLDS, NO_GROUP, Layout, Tally, deal_folds
-from silicon_audit.inputs.respondents import NO_ANSWER, Respondents
+from silicon_audit.inputs.respondents import NO_ANSWER, Respondents, weighted_alike
 from silicon_audit.stats.gaps import EVERYONE, Benchmark
 from silicon_audit.stats.intervals import Array
 from silicon_audit.stats.shares import EXACT, Mean, Parts, independent
@@ -97,10 +97,14 @@ class Matched:
             if (stated == true[person])[comparable].sum() < MOSTLY * comparable.sum():
                 person = np.full(rows, -1)  # both tables merely number their rows
         self.person, self.has_pairs = person, bool((person >= 0).any())
-        self.paired = bool(rows and (person >= 0).mean() >= MOSTLY)
         self.folds = np.where(person >= 0, people.layout.folds[person], deal_folds(rows, rng))
         self.row = np.full(len(people.layout.folds), -1)  # for each person
         self.row[person[person >= 0]] = np.flatnonzero(person >= 0)
+        self.paired = bool(rows and (person >= 0).mean() >= MOSTLY)
+        self._covers_people = bool((self.row >= 0).mean() >= MOSTLY)
+        self._weighted_alike = self.has_pairs and weighted_alike(
+            sample.weights[person >= 0], people.respondents.weights[person[person >= 0]]
+        )
         self._in_order = np.array_equal(self.row, np.arange(rows))
 
     @cached_property
@@ -119,19 +123,20 @@ class Matched:
         return found
 
     def sides(self, outcomes: Outcomes, answers: NDArray[Any], true: Values, everyone: Tally) -> Sides:
-        """Pairs that cover under half of the people are used only if they are more precise than all the people."""
-        if not self.paired:
+        """Pairs that cover only part of either side are used only if they are more precise than all of it."""
+        if not (self._weighted_alike and (self.paired or self._covers_people)):
             return self._apart(outcomes, answers, everyone)
         tally = self._people.layout.tally_pairs(outcomes.values(self.by_person(answers)), true)
         pairs = Sides.in_pairs(outcomes, self._people.groups, tally)
         fair = tally.respondents[0] and not _leaves_out_a_kind(tally, everyone, outcomes.options)
-        if fair and 2 * tally.respondents[0] >= everyone.respondents[0]:
+        if fair and self.paired and 2 * tally.respondents[0] >= everyone.respondents[0]:
             return pairs
         unasked = (self.person >= 0) & (true.by_respondent(true.answered)[self.person] == 0)
         if not unasked.all():
             answers = answers.copy()
             answers[unasked] = np.nan if answers.dtype.kind == "f" else NO_ANSWER
         apart = self._apart(outcomes, answers, everyone)
+        fair = fair and (self.paired or not _are_unlike(pairs.synthetic.mean, apart.synthetic.mean, outcomes.options))
         errors = [sides.gap_variance[0, : outcomes.options].sum() for sides in (pairs, apart)]
         return pairs if fair and errors[0] < errors[1] else apart
 
@@ -150,6 +155,13 @@ def _leaves_out_a_kind(pairs: Tally, everyone: Tally, options: int) -> bool:
     outside = (everyone.squared_weight[0] - pairs.squared_weight[0]) / everyone.weight[0] ** 2
     error = np.sqrt(np.maximum(shares * (1 - shares) * (inside + outside), 0))
     return bool(((shift > _SELECTED_Z * error) & (shift > _SELECTED_SHIFT * shares)).any())
+
+
+def _are_unlike(paired: Mean, every: Mean, options: int) -> bool:
+    """Whether the personas that have no person answer otherwise. Pairs alone would not speak for them."""
+    shares = every.value[0, :options]
+    variance = shares * (1 - shares) * max(1 / paired.size[0, 0] - 1 / every.size[0, 0], 0)
+    return bool((np.abs(paired.value[0, :options] - shares) > _SELECTED_Z * np.sqrt(variance) + 1e-9).any())
 
 
 class Published:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +41,8 @@ def _drawn(item: Item, answers: NDArray[Any], seed: int) -> NDArray[Any]:
     return np.where(unanswered, NO_ANSWER, places)
 
 
-def _typed(values: Sequence[str]) -> Any:
+@lru_cache(64)  # each sample repeats the same codes and ids
+def _typed(values: tuple[str, ...], small: bool = False) -> Any:
     """As integers or other numbers, if that loses nothing: 007 stays text. An empty one is missing."""
     numbers = [number_in(value) if value else np.nan for value in values]
     if None in numbers or any((len(v) > 15 and v.isdigit()) or (v[:1] == "0" and v[1:2].isdigit()) for v in values):
@@ -49,7 +51,7 @@ def _typed(values: Sequence[str]) -> Any:
     whole = found[~np.isnan(found)]
     if (whole % 1).any() or (np.abs(whole) > 1e15).any():
         return found
-    return pd.array(found, "Int16" if (np.abs(whole) < 2**15).all() else "Int64")
+    return pd.array(found, "Int16" if small and (np.abs(whole) < 2**15).all() else "Int64")
 
 
 class _Writer:
@@ -68,7 +70,7 @@ class _Writer:
 
     def _copied(self, table: Table, column: Column) -> Any:
         self._label(column.name, table.wordings.get(column.name, ""), column.labels)
-        return _typed(column.values)[column.places]
+        return _typed(tuple(column.values))[column.places]
 
     def _label(self, name: str, wording: str, labels: Mapping[str, str]) -> None:
         self.wordings[name] = wording
@@ -90,7 +92,7 @@ class _Writer:
         elif not self.as_codes and self.people and item.id in self.people.as_text:
             values = item.options
         self._label(names[0], item.question, dict(zip(values, item.options, strict=True)))
-        return {names[0]: _typed([*values, ""])[drawn]}
+        return {names[0]: _typed((*values, ""), small=True)[drawn]}
 
     def rows(self, sample: SyntheticSample) -> pd.DataFrame:
         tables = [table for table in (sample.probabilities, sample.generated) if table]
@@ -98,7 +100,7 @@ class _Writer:
         ids = rows.ids if sample.name in self.sources.given else [p.id for p in self.sources.design.sample.personas]
         columns: dict[str, Any] = {"model": sample.name}
         if ids is not None:
-            columns[(self.people and self.people.file.id) or "id"] = pd.array(ids, "str")
+            columns[(self.people and self.people.file.id) or "id"] = _typed(tuple(ids)).copy()
         if (rows.weights != 1).any():
             columns[params.weight or "weight"] = rows.weights
         table, describing = self._describing(sample)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -73,8 +74,16 @@ class People:
     def _ids(self) -> pd.Index | None:
         if self.file.id:
             return distinct_ids(self.file.table[self.file.id], self.file.table.name)
-        numbers = range(1, len(self.file.table) + 1)
-        return pd.Index([f"row-{number}" for number in numbers], dtype=object) if self.make_personas else None
+        return self._row_ids() if self.make_personas else None
+
+    def _row_ids(self) -> pd.Index:
+        return pd.Index([f"row-{number}" for number in range(1, len(self.file.table) + 1)], dtype=object)
+
+    def number_rows(self) -> pd.Index:
+        """Their ids, for a table that has the same people in the same order. People with none get their row's."""
+        ids = self._row_ids() if self.respondents.ids is None else self.respondents.ids
+        self.respondents = replace(self.respondents, ids=ids)
+        return ids
 
     def _totals(self, item: Item) -> np.ndarray:
         answers = self.respondents.answers[item.id]

@@ -55,7 +55,8 @@ class RespondentFiles:
         return twin2k.path_of(source, Path(self._folder.name))
 
     def _open(self, source: str, what: str) -> Table:
-        return open_table(self.path(source), self.params.encoding, what, Path(source).name)
+        name = what if Path(source).name == f"{what}.parquet" else Path(source).name  # as a DataFrame is saved
+        return open_table(self.path(source), self.params.encoding, what, name)
 
     def _questionnaire(self) -> dict[str, Item]:
         if not (name := self.params.questionnaire):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from silicon_audit.inputs.instruments import Item
 
 NO_ANSWER = -1
+_ROUNDING = 0.01  # the part of all weight that may lie elsewhere, as when a file keeps two decimals
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,13 @@ def is_answered(answers: NDArray[Any]) -> NDArray[np.bool_]:
     if answers.dtype.kind == "i":
         return answers != NO_ANSWER
     return ~np.isnan(answers if answers.ndim == 1 else answers[:, 0])
+
+
+def weighted_alike(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
+    """Whether two sets of weights for the same rows are the same, but for their scale and their rounding."""
+    return bool(
+        first.any() and second.any() and np.abs(first / first.sum() - second / second.sum()).sum() < 2 * _ROUNDING
+    )
 
 
 def as_matrix(item: Item, answers: NDArray[Any]) -> NDArray[np.float64]:

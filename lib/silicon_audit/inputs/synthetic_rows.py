@@ -16,8 +16,8 @@ from silicon_audit.inputs.frames import Column, Table
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.no_answers import MissingCodes
 from silicon_audit.inputs.people import People
-from silicon_audit.inputs.respondent_ids import as_in, disagree, inherited, refuse_unnamed_id
-from silicon_audit.inputs.respondents import Respondents, as_matrix, is_answered
+from silicon_audit.inputs.respondent_ids import FEWEST_TO_TELL, as_in, disagree, inherited, refuse_unnamed_id
+from silicon_audit.inputs.respondents import Respondents, as_matrix, is_answered, weighted_alike
 from silicon_audit.inputs.traits import labelled, usual_kind
 from silicon_audit.stats.intervals import Array
 
@@ -92,10 +92,29 @@ def place(
     if weights is None and people and people.file.weight and paired.any():
         weights = inherited(people.respondents.weights, person)
         weighted_by = "with their people's weights" + ("" if paired.all() else ", and the mean of those for the rest")
+    elif weights is not None and people and paired.any():
+        same = weighted_alike(weights[paired], people.respondents.weights[person[paired]])
+        weighted_by += "" if same else ", which are not their people's, so the intervals are unpaired"
     rows = Respondents(
         {}, pd.DataFrame(traits, index=pd.RangeIndex(size)), np.ones(size) if weights is None else weights, ids
     )
     return Placed(rows, int(paired.sum()), weighted_by, left_out)
+
+
+def _in_peoples_order(table: Table, weights: Array | None, people: People) -> bool:
+    """Whether each row has the groups, or the weight, of the person in the same row, as chance could not give."""
+    theirs = people.respondents
+    if not FEWEST_TO_TELL <= len(table) == len(theirs.weights):
+        return False
+    if weights is not None and not weighted_alike(weights, np.ones(len(weights))):
+        return weighted_alike(weights, theirs.weights)
+    columns, agree, varies = grouping_columns(table, people), True, False
+    for grouping in (grouping for grouping in people.groupings if grouping.name in columns):
+        column, true = table[columns[grouping.name]], theirs.traits[grouping.name].cat.codes
+        stated = grouping.assign(labelled(column, people.file.missing.of(column)))[0].cat.codes
+        agree &= bool((stated == true).all())
+        varies |= (true.diff().dropna() != 0).sum() >= FEWEST_TO_TELL  # two sorted files agree in any case
+    return agree and varies
 
 
 class GivenSample:
@@ -125,6 +144,8 @@ class GivenSample:
             generated = {key: _merged(items[key], answers, persona) for key, answers in generated.items()}
             shares = {key: _merged(items[key], answers, persona) for key, answers in shares.items()}
             self.table, weights = file.table.take(first), None if weights is None else weights[first]
+        if people and not (file.id and people.file.id) and people.params.id_column is None:
+            ids = people.number_rows() if _in_peoples_order(self.table, weights, people) else ids
         self.placed = place(self.table, ids, self.rows_read if ids is None else len(ids), weights, people, file.missing)
         self.generated = replace(self.placed.rows, answers=generated) if generated else None
         self.probabilities = replace(self.placed.rows, answers=shares) if shares else None

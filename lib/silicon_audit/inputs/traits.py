@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -31,6 +31,7 @@ _USUAL = {
 }
 
 
+@lru_cache(4096)
 def usual_kind(name: str, wording: str = "") -> str | None:
     """Which of the usual demographics a column is, by its name or its label."""
     texts = (folded(name), folded(wording))

@@ -12,7 +12,7 @@ from silicon_audit.errors import AuditError
 
 FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".json")
 _SHEET_ROWS = 1_048_575
-_MANY_CELLS = 50_000  # past which pyarrow writes the CSV, in a tenth of pandas' time
+_MANY_CELLS = 10_000  # past which pyarrow writes the CSV, in a tenth of pandas' time
 _LONGEST = {".sav": (64, 256, 120), ".dta": (32, 80, 32_000)}  # in bytes: a name, its label, a value's label
 # Words that SPSS or Stata keep for themselves.
 _RESERVED = re.compile("all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with|byte|double|float|if|in|int|long|using", re.I)
@@ -40,17 +40,14 @@ def write_table(table: pd.DataFrame, path: Path | None) -> None:
         if len(table) > _SHEET_ROWS:
             raise AuditError(f"{len(table):,} readings do not fit in a sheet. Export to .csv or .parquet.")
         _for_spreadsheets(table).to_excel(path, index=False)
-    elif (
-        suffix == ".csv"
-        and path
-        and table.size > _MANY_CELLS
-        and table.select_dtypes([bool]).empty
-        and not (table.dtypes == "object").any()
-    ):
+    elif suffix == ".csv" and path and table.size > _MANY_CELLS and not (table.dtypes == "object").any():
         import pyarrow as pa
         from pyarrow import csv
 
-        csv.write_csv(pa.Table.from_pandas(_for_spreadsheets(table), preserve_index=False), path)
+        flags = dict.fromkeys(table.select_dtypes([bool]), "str")  # True, as pandas writes it
+        csv.write_csv(
+            pa.Table.from_pandas(_for_spreadsheets(table.astype(flags)), preserve_index=False, nthreads=1), path
+        )
     else:
         _for_spreadsheets(table).to_csv(path or sys.stdout.buffer, index=False, sep="\t" if suffix == ".tsv" else ",")
 

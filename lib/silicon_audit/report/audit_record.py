@@ -9,6 +9,7 @@ from IPython.display import Markdown
 from silicon_audit.auditing.findings import Judgment
 from silicon_audit.auditing.result import Audit
 from silicon_audit.backends import sampling
+from silicon_audit.inputs.params import NONE
 from silicon_audit.references import reference
 from silicon_audit.report import common
 from silicon_audit.report.text import (
@@ -189,7 +190,7 @@ def methods(audit: Audit) -> Markdown:
     comparison, params = audit.comparison, audit.study.params
     tolerance, count, verdicts = comparison.tolerance, len(comparison.items), audit.verdicts
     if params.humans:
-        against = f"people's own answers, {'weighted' if params.weight else 'unweighted'}"
+        against = f"people's own answers, {'weighted' if params.weight not in (None, NONE) else 'unweighted'}"
         against += ", and paired by respondent" if verdicts["paired"].all() else ""
     elif params.reference:
         against = "rates supplied by the authors, taken as exact where they have no sample size"
@@ -207,6 +208,7 @@ def methods(audit: Audit) -> Markdown:
         f"of people give, a ratio of {tolerance.ratio:g} either way.",
         "A question was off if a gap beyond it was shown for an option, in a group, or in a contrast between groups, "
         "at an error rate of 5% shared by all of the question's tests.",
-        "It was close if two one-sided tests at 5% showed every option within the tolerance, and nothing was off.",
+        "It was close if two one-sided tests at 5% showed every option within the tolerance, nothing was off, "
+        "and no gap in a group was suspected.",
     ]
     return paragraphs(Markup("> " + sentence(" ".join(filter(None, sentences)))))

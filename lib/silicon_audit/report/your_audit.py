@@ -119,7 +119,8 @@ def first_screen(audit: Audit) -> Markdown:
     for decision, heading in _HEADINGS.items():
         names = [shortened(judged.evidence.outcomes.item.name, 40) for judged in found if judged.decision == decision]
         if names or decision == CLOSE:
-            lines.append(sentence(bold(f"{heading}:"), f" {_some(names) if names else 'no question'}."))
+            which = f"all {len(names)} questions" if len(names) == len(found) > _MOST_NAMES else _some(names)
+            lines.append(sentence(bold(f"{heading}:"), f" {which or 'no question'}."))
     lost = sorted(filter(None, (_lost(judged) for judged in found if judged.decision == OFF)))
     more = f"; and others on {len(lost) - 2} more of the questions" if len(lost) > 2 else ""
     losses = "; ".join(loss.text for loss in lost[:2]) + more or "no loss of a rare answer is shown"
