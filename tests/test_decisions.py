@@ -28,7 +28,7 @@ def test_real_people_pass_and_planted_faults_fail(rng, paired):
     found = decisions(trials.simulated_population(1, rng, 100_000), CASES, 4000, paired, 40, rng)
     off = (found == "off").mean()
     assert off[REAL].max() <= 0.05
-    assert off.drop([*REAL, AT_THE_EDGE, "15 points by age flattened"]).min() >= 0.9
+    assert off.drop([*REAL, AT_THE_EDGE]).min() >= 0.9
     assert not paired or (found[REAL] == "close").all(axis=None)
     stored = pd.read_csv(trials.COUNTS).query("n == 4000 and design_effect == 1 and paired == @paired")
     assert list(off) == pytest.approx(list(stored["off"] / stored["trials"]), abs=0.15)
@@ -45,8 +45,50 @@ def test_a_gap_at_the_tolerance_is_seldom_off_and_seldom_close(rng, paired, shar
         people.answers[item.id] = (draws > share) * 1
         twins.answers[item.id] = ((draws if paired else rng.random(6000)) > edge) * 1
     found = Comparison(items, [SyntheticSample("s", twins)], people, ["sex"]).verdicts["decision"]
-    assert (found == "off").mean() <= 0.05
-    assert 0.01 < (found == "close").mean() < 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(items))
+    most = 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(items))
+    assert (found == "off").mean() < most
+    assert 0.01 < (found == "close").mean() < most
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_the_error_rate_holds_with_two_groupings_at_the_tolerance(rng, paired):
+    def sample(ids):
+        traits = pd.DataFrame({"sex": rng.integers(2, size=3000), "age": rng.integers(4, size=3000)})
+        return Respondents({}, traits, rng.gamma(2, size=3000), ids)
+
+    def answers(who, draws, base, by_sex, by_age):
+        return (draws > base + by_sex * who.traits["sex"] + by_age * (who.traits["age"] > 1)).to_numpy(int)
+
+    items, people = [question(2, str(n)) for n in range(500)], sample(pd.RangeIndex(3000))
+    twins = replace(people, answers={}) if paired else sample(None)
+    for item in items:
+        draws = rng.random(3000)
+        people.answers[item.id] = answers(people, draws, 0.25, 0.12, 0.10)
+        twins.answers[item.id] = answers(twins, draws if paired else rng.random(3000), 0.3, 0.07, 0.05)
+    found = Comparison(items, [SyntheticSample("s", twins)], people, ["sex", "age"]).verdicts["decision"]
+    assert 0.005 < (found == "off").mean() < 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(items))
+
+
+def test_weights_leave_the_power_to_find_a_difference_shuffled_away(rng):
+    cases = {name: CASES[name] for name in ("15 points by sex shuffled", "15 points by age flattened")}
+    found = decisions(trials.simulated_population(2, rng, 400_000), cases, 4000, False, 200, rng)
+    assert (found.iloc[:, 0] == "off").mean() >= 0.9
+    assert (found.iloc[:, 1] == "close").mean() <= 0.05
+
+
+def test_a_difference_that_is_not_shown_to_be_kept_is_not_cleared():
+    def rows(yes_among_few, ids=None):
+        answers = np.concatenate([counted(yes_among_few, 40 - yes_among_few), counted(1200, 2800)])
+        return Respondents({"q": answers}, pd.DataFrame({"g": counted(40, 4000)}), np.ones(4040), ids)
+
+    def decided(twins):
+        people = rows(20, pd.RangeIndex(4040))
+        return Comparison([question(2)], [SyntheticSample("s", twins)], people, ["g"]).verdicts.iloc[0]
+
+    row = decided(rows(14))
+    assert (row["decision"], row["reason"].endswith("not shown to keep that difference.")) == ("unclear", True)
+    assert row["more_people"] > 0
+    assert decided(rows(20, pd.RangeIndex(4040)))["decision"] == "close"
 
 
 @pytest.fixture

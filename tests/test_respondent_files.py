@@ -533,7 +533,7 @@ def test_a_model_answers_every_type_and_the_data_set_reads_back():
     result = audit(humans=people, questionnaire="q.yml", model="simulated", tasks="token", planted=planted)
     assert list(result.verdicts["n"]) == [60] * 6
     assert set(result.synthetic["vote"]) == {"Centre", "Right"}  # drawn, and as text, as people's are
-    assert set(result.synthetic["id"]) == set(people["id"].astype(str))
+    assert set(result.synthetic["id"]) == set(people["id"])
     result.save_tables()
     again = audit(humans=people, questionnaire="q.yml", answers="out/synthetic.csv")
     assert list(again.verdicts["n"]) == [60] * 6

@@ -1,6 +1,7 @@
 """The `silicon-audit` command. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -13,6 +14,7 @@ from silicon_audit.errors import AuditError, RunStopped
 if TYPE_CHECKING:
     from silicon_audit.study import Study
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, looking for garbage takes a tenth of an audit's time
 _WORDING = ("template", "question", "label")  # parameters that are text, even in brackets
 _AUDIT = "your-audit"
 _MAX_RESPONSE_FILE = 64_000_000
@@ -255,6 +257,7 @@ def _read(arguments: argparse.Namespace) -> None:
 def main(argv: list[str] | None = None) -> int:
     """Exit status: 0 done, 1 the run stopped and can be resumed or a check failed, 2 bad input."""
     arguments = _parser().parse_args(argv)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         return arguments.command(arguments) or 0
     except BrokenPipeError:  # such as `export | head`

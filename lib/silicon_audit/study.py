@@ -1,5 +1,6 @@
 """A chapter's experiment with its parameters: the synchronous way into the library."""
 
+import json
 import os
 import tempfile
 import time
@@ -120,7 +121,11 @@ class Study:
         return tempfile.TemporaryDirectory()
 
     def _as_files(self, key: str, value: Any) -> Any:
-        """A DataFrame goes by way of a file, which a notebook in another process can read too."""
+        """A DataFrame or a list of questions goes by way of a file, which a notebook elsewhere can read too."""
+        if key == "questionnaire" and isinstance(value, Mapping | list | tuple):
+            path = Path(self._folder.name, "questionnaire.yml")
+            path.write_text(json.dumps(value, ensure_ascii=False, indent=1, default=str), "utf-8")  # JSON is YAML
+            return str(path)
         if isinstance(value, Mapping):
             return dict(zip(value, self._as_files(key, list(value.values())), strict=True))
         if isinstance(value, list | tuple):

@@ -87,7 +87,7 @@ def weight_column(
         others = f" (so {'does' if len(likely) == 2 else 'do'} {', '.join(likely[1:4])})" if likely[1:] else ""
         raise AuditError(
             f"{where}: the column '{likely[0]}' looks like a survey weight{others}. "
-            f"Set weight to {likely[0]} to use it, or set weight to none (the word, not Python's None) to count every row alike."
+            f"Set weight to {likely[0]} to use it, or set weight to none (in Python, 'none') to count every row alike."
         )
     return None
 

@@ -1,6 +1,7 @@
 """The parameters that every chapter and command shares, and the files that set them."""
 
 import ipaddress
+import re
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -68,15 +69,32 @@ def _as_named_tables(value: Any) -> Any:
     raise ValueError("names one file twice")
 
 
+_POINTS = ("absolute", "difference", "gap", "share")  # other names for a tolerance's points
+
+
 def _as_points(value: Any) -> Any:
-    """5, "5%" and 0.05 are all five points."""
-    if isinstance(value, str) and "%" in value:
-        return float(value.rstrip("% ")) / 100
+    """5, "5%", "5 points" and 0.05 are all five points."""
+    if isinstance(value, str) and (unit := re.search(r"%|pp|pts?|(percent(age)? ?)?points?|percent", value.lower())):
+        return float(value[: unit.start()]) / 100
     if not isinstance(value, str | int | float):
         return value
     if 0.5 <= (number := float(value)) < 1:
         raise ValueError(f"could be {number:g} or {100 * number:g} points; write it with a % sign")
     return number / 100 if number >= 1 else number
+
+
+def _as_tolerance(value: Any) -> Any:
+    """Points alone, points and a ratio, or a mapping."""
+    if isinstance(value, Mapping):
+        return {"points" if key in _POINTS else key: part for key, part in value.items()}
+    if not isinstance(value, str | int | float | list | tuple):
+        return {} if value is None else value
+    parts = value.split(",") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
+    if len(parts) > 2 or re.fullmatch(r"\d+,\d", str(value)):
+        raise ValueError("write it as points, or as in {points: 5, ratio: 1.25}")
+    if len(parts) == 1 and re.fullmatch(r"1\.\d*[1-9]\d*", str(parts[0])):
+        raise ValueError(f"could be points or a ratio; write {parts[0]}%, or {{ratio: {parts[0]}}}")
+    return dict(zip(("points", "ratio"), parts, strict=False))
 
 
 @cache
@@ -301,9 +319,7 @@ class Params(_Strict):
     persona_columns: Annotated[list[str], Listed] | None = None
     groups: Annotated[list[str], Listed] | None = None
     missing: Annotated[dict[str, Codes] | Codes, Field(union_mode="left_to_right")] = []
-    tolerance: Annotated[Tolerance, BeforeValidator(lambda v: v if isinstance(v, dict) else {"points": v})] = (
-        Tolerance()
-    )
+    tolerance: Annotated[Tolerance, BeforeValidator(_as_tolerance)] = Tolerance()
     synthetic_format: Literal["csv", "sav", "dta"] = "csv"
     encoding: str | None = None
     country: Annotated[str, Field(min_length=2, max_length=100)] | None = None
@@ -370,7 +386,7 @@ KEYS = [*Route.model_fields, *(key for key in Params.model_fields if key != "rou
 def read_yaml(text: str, where: str) -> Any:
     """Plain data from YAML text. Tags that would build objects are errors, and so are aliases, which can explode."""
     try:
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
+        if "*" in text and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
             raise AuditError(f"{where} uses a YAML alias (*name). Write the value out.")
         return yaml.safe_load(text)
     except (yaml.YAMLError, RecursionError, ValueError) as error:

@@ -24,7 +24,10 @@ _PROJECT = {
     "metadata-files": ["theme/format.yml"],
     "lone-chapter": True,
     "toc": True,
-    "format": {"html": {"embed-resources": True}, "typst": {"toc": False, "margin": {"x": "2.2cm", "y": "2.4cm"}}},
+    "format": {
+        "html": {"embed-resources": True, "format-links": [{"format": "typst", "text": "PDF"}]},
+        "typst": {"toc": False, "margin": {"x": "2.2cm", "y": "2.4cm"}},
+    },
 }
 # conda-forge's Quarto needs its environment's activation scripts, which have not run if the user calls us by path.
 _ACTIVATED = 'export CONDA_PREFIX="$0"; for script in "$0"/etc/conda/activate.d/*.sh; do . "$script"; done; exec "$@"'
