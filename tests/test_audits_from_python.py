@@ -1,8 +1,11 @@
 """The audit as a researcher first calls it: with DataFrames, and the spellings that come to mind."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from silicon_audit import audit
 from silicon_audit.errors import AuditError
@@ -82,3 +85,31 @@ def test_a_clearance_counts_the_answers_that_it_left_out():
 def test_the_data_set_joins_the_survey_on_its_id():
     joined = audited().synthetic.merge(PEOPLE, on="id", suffixes=("", " true"))
     assert (joined["vote"] == joined["vote true"]).sum() == len(PEOPLE)
+
+
+def test_questions_may_share_their_options_by_an_alias_that_cannot_explode(tmp_path):
+    path, options = tmp_path / "q.yml", ["Red", "Blue", "Green"]
+    path.write_text(yaml.safe_dump([{"id": key, "question": "Who?", "options": options} for key in ("vote", "was")]))
+    assert "*" in path.read_text()
+    twice = PEOPLE.assign(was=PEOPLE["vote"])
+    assert list(audited(twice, twice, questionnaire=path).options["option"]) == options * 2
+    doubling = "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+    for text in (f"- &a0 [x]\n{doubling}", "&a [*a]"):
+        path.write_text(text)
+        with pytest.raises(AuditError, match="alias"):
+            audited(questionnaire=path)
+
+
+def test_codes_for_no_answer_are_in_no_group():
+    people = PEOPLE.assign(age=np.resize([-9, 999, *range(18, 76)], 3000), sex=np.resize([1, 2, -8], 3000))
+    sizes = audited(people, people).gaps.set_index("group")["people_n"]
+    assert sizes.drop("all").to_dict() == {"1": 1000, "2": 1000, "18-29": 600, "30-44": 750, "45-64": 1000, "65+": 550}
+
+
+def test_a_gap_between_groups_in_a_mean_is_told_in_its_own_units():
+    women = PEOPLE["sex"] == "F"
+    people = PEOPLE.assign(hours=PEOPLE["id"] % 2 * 40)
+    twins = people.assign(hours=people["hours"] * np.where(women, 1.9, 0.1))
+    questions = [{"id": "hours", "question": "How many hours?", "type": "number", "range": [0, 80]}]
+    last = audited(twins, people, questionnaire=questions).comparison.judgments[0].findings[-1]
+    assert re.match(r"The mean for sex . minus . is [+-]3\d", last.reason)

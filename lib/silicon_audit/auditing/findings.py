@@ -23,6 +23,7 @@ _EXAMPLES = 2  # of options, in one reason
 
 _ASK_PEOPLE = "Ask people: these answers cannot stand in for theirs."
 _NOT_FOR_GROUPS = "Do not describe or compare groups with these answers; ask people in each group."
+_MEND_THE_ANSWERS = "Supply the missing answers, or add options for the values that the table left_out lists."
 _READ_THE_PERSONA = "Try another model or template: these answers do not follow the persona."
 
 
@@ -136,6 +137,9 @@ def _between_groups(tests: Tests, among: Mask) -> Finding:
     option, between = tests.outcomes.labels[column], f"{first} minus {second.name}"
     signed = f"{100 * synthetic:+.1f}".replace("-", "−")
     reason = f"On “{option}”, {between} is {signed} points, against +{100 * people:.1f} among people."
+    if not tests.outcomes.is_share[column]:
+        span = np.ptp(tests.outcomes.range)
+        reason = f"The mean for {between} is {span * synthetic:+,.3g}, against {span * people:+,.3g} among people."
     shown = Shown(f"{option}, {between}", people, (people - points, people + points), Estimate(synthetic, *limits))
     return Finding(OFF, f"{verb} group differences", reason, _NOT_FOR_GROUPS, shown)
 
@@ -192,7 +196,7 @@ class Judgment:
         if route and route.commonest_failure.get(self._item.id):
             reason += f" The commonest failure is “{route.commonest_failure[self._item.id]}”."
         reason += f" This check fails: {failed[0]}." if failed else ""
-        advice = "Run silicon-audit check, which says what to change." if route else "Supply the missing answers."
+        advice = "Run silicon-audit check, which says what to change." if route else _MEND_THE_ANSWERS
         return Finding(CANNOT_MEASURE, CANNOT_MEASURE, reason, advice)
 
     def _artefacts(self) -> Iterator[Finding]:
@@ -284,10 +288,8 @@ class Judgment:
         elif tests.suspect.any():
             found = _in_a_group(tests, tests.suspect)
         elif tests.contrasts.maybe_lost.any():
-            found, doubt = (
-                _between_groups(tests, tests.contrasts.maybe_lost),
-                "It is not shown to keep that difference.",
-            )
+            found = _between_groups(tests, tests.contrasts.maybe_lost)
+            doubt = "The sample is not shown to keep that difference."
         else:
             return None
         return found._replace(reason=f"{found.reason} {doubt}")

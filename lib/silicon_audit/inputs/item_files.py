@@ -48,7 +48,7 @@ def _from_yaml(path: Path, encoding: str | None) -> Iterator[tuple[int, Spec]]:
     with reading(path, encoding):
         text = path.read_text(encoding_of(path, encoding))
     text = re.sub(r"^```\w*$", "", text, flags=re.M).replace(":\xa0", ": ")  # as pasted from a page
-    read_yaml(text, str(path))  # refuses bad syntax, tags and aliases
+    read_yaml(text, str(path), aliases=True)  # refuses bad syntax and tags
     loader = yaml.BaseLoader(text)
     node: Any = loader.get_single_node()
     _check_nothing_is_lost(node, text.split("\n"), path)

@@ -26,6 +26,7 @@ from silicon_audit.paths import ROOT
 BOOK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MAX_TOKEN_CAP = 16_000
 MAX_PERSONAS = 1_000_000
+_MOST_REPEATED = 300_000  # by a questionnaire's aliases, which PyYAML writes for options that questions share
 MAX_FILE_BYTES = 1_000_000
 NONE = "none"  # as `weight` or `id_column`: there is no such column, whatever the names suggest
 # By the end of the host's name. "compatible" is OpenAI's format with none of any one server's additions.
@@ -383,11 +384,34 @@ class Params(_Strict):
 KEYS = [*Route.model_fields, *(key for key in Params.model_fields if key != "routes")]
 
 
-def read_yaml(text: str, where: str) -> Any:
-    """Plain data from YAML text. Tags that would build objects are errors, and so are aliases, which can explode."""
+def _repeated(text: str) -> float:
+    """How many values and characters YAML's aliases stand for, in all."""
+    sizes: dict[str | None, float] = {}
+    opened, written, repeated = [], 0, 0.0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        if isinstance(event, yaml.AliasEvent):
+            repeated += sizes.get(event.anchor, float("inf"))  # or it lies within its own anchor
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = size = 1 + len(event.value)
+            written += size
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, written + repeated))
+            written += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = written + repeated - start
+        if repeated > _MOST_REPEATED:
+            break
+    return repeated
+
+
+def read_yaml(text: str, where: str, aliases: bool = False) -> Any:
+    """Plain data from YAML text. Tags that would build objects are errors, and so are aliases that could explode."""
     try:
-        if "*" in text and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
-            raise AuditError(f"{where} uses a YAML alias (*name). Write the value out.")
+        if "*" in text and _repeated(text) > (_MOST_REPEATED if aliases else 0):
+            raise AuditError(
+                f"{where} {'repeats too much by' if aliases else 'uses'} a YAML alias (*name). Write the value out."
+            )
         return yaml.safe_load(text)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise AuditError(f"{where} is not plain YAML: {error}") from None
