@@ -312,7 +312,7 @@ def _is_banner(upper: list[str], lower: list[str]) -> bool:
     """Whether two rows head a topline together, as Total and Gender do above Men and Women."""
     columns = list(zip_longest(upper, lower, fillvalue=""))[1:]
     spans = any(left and part and right in ("", left) for (left, _), (right, part) in pairwise(columns))
-    return spans and not upper[0] and any("total" in map(folded, column) for column in columns)
+    return spans and not upper[0] and "total" in map(folded, _joined_names(upper, lower))
 
 
 def _joined_names(upper: list[str], lower: list[str]) -> list[str]:

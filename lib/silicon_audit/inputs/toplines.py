@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
+from operator import not_
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,7 +72,9 @@ def _names(header: Iterable[object]) -> tuple[list[str], int]:
     known = _NAMES(_role(name) for name in typed)[1]
     if "total" in map(folded, typed[1:]):
         known += 1 if typed[0] else 2
-    return [name or _CORNER * (place == 0) for place, name in enumerate(typed)], known
+    if corner := len(list(takewhile(not_, typed))):  # a sheet may leave a margin beside it
+        typed[corner - 1] = _CORNER
+    return typed, known
 
 
 def _split_unit(name: str) -> tuple[str, str]:
