@@ -45,7 +45,7 @@ def asked_by(server, questionnaire, reply):
         ("question: When you shop, do you use a list?", ("Yes", "No"), ()),
         ("question: Do you know how your neighbours vote?", ("Yes", "No"), ()),
         ("question: A?\noptions: 1, Yes | 0, No", ("Yes", "No"), ("1", "0")),
-        ("question: Do you own a car or a van?", ("Yes", "No"), ()),
+        ("question: Do you do any paid or unpaid work?", ("Yes", "No"), ()),
         ("question: A?\noptions: {1: Yes, 5: No}", ("Yes", "No"), ("1", "5")),
     ],
 )
@@ -67,6 +67,8 @@ def test_the_options_are_those_that_were_meant(questionnaire, options, codes):
         ("question: How many children do you have?", "'q1' is an open question.*type: number"),
         ("question: In your own words, why did you vote?", "open question"),
         ("question: Your age?", "open question"),
+        ("question: How many children aged from 0 to 5 live with you?", "open question"),
+        ("question: What number of visits did you make between 2019 and 2023?", "open question"),
         ("question: Do you approve or disapprove of the mayor?", "lacks its options"),
         ("question: Would you say you are very happy, pretty happy, or not too happy?", "lacks its options"),
         ("question: Do you agree? (1 = not at all, 5 = fully)", "lacks its options"),

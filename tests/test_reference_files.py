@@ -55,7 +55,9 @@ def shares_of(*files):
         ("Q1. Own a dog?\n,Total\nYes,40\nQ2. Do you look after a relative?\nYes,6\nQ3. A cat?\nNo,70", {
             ("", "Yes"): 0.06
         }),
-        ("carer\n,Total,Years in town,\n,,0-20,21+\nYes,6,5,7", {("", "Yes"): 0.06}),
+        ("carer\n,Total,Age of child,\n,,0-20,21+\nYes,6,5,7", {("", "Yes"): 0.06}),
+        ("travel\n,Total\n1,60\n2,10", {("", "Car"): 0.6, ("", "Bus"): 0.1}),
+        ("item,option,rate (weighted),,\ncarer,Yes,5.6,,", {("", "Yes"): 0.056}),
         ("item,option,rate\ntravel,Car,50%\ntravel,Bus,*", {("", "Car"): 0.5}),
     ],
 )  # fmt: skip
@@ -76,6 +78,12 @@ def test_the_rates_are_those_that_the_file_shows(reference, shares):
         ("item,income,rate\ncarer,1-5,5%", "row 2: no persona's income is '1-5'"),
         ("Table 3. Carers (percent)\nitem,rate\ncarer,0.6", "row 3: 0.6 could be 0.6% or 60%"),
         ("carer\nBase: Women\n,Total\nYes,8", "'Base: Women' limits its rates to a group"),
+        ("item,option,,rate\ncarer,Yes,Women,8%", "row 2: Unknown column of the personas: '.column_3.'"),
+        ("item,estimate (thousands)\ncarer,56", "the unit in 'estimate .thousands.' is not known"),
+        ("Cases per million\nitem,rate\ncarer,56", "a title or note gives a unit"),
+        ("인구 천명당\nitem,rate\ncarer,56", "a title or note gives a unit"),
+        ("item,value,count\ncarer,1,56", "row 2: 1 could be 1%, 100% or an option's code"),
+        ("carer\n,Total\nYess,6%", "Did you mean 'Yes'"),
         ("item,rate,percent\ncarer,0.5,5", "'rate' and 'percent' both give the rate"),
     ],
 )
@@ -155,6 +163,7 @@ def test_a_dont_know_row_goes_to_the_questionnaires_own():
         ("ref-moe.csv", 1000),  # the familiar ±3.1 points of a poll of 1,000
         ("option,rate,n,moe\nLiberal,20%,1500,±3.1\nModerate,35%,1500,±3.1", 1000),
         ("option,rate\nLiberal,20% ± 3.92", 400),
+        ("#,option,Percent (95% CI)\n1,Liberal,20 (16.08-23.92)", 400),
         ("option,rate,se\nLiberal,0.2,0.02", 400),
         ("option,percent,lower,upper\nLiberal,20,16.08,23.92", 400),
         ("option,rate\nLiberal,20% (16.08-23.92)", 400),

@@ -89,11 +89,10 @@ class Groups:
         if outer is not None:  # as in "Men - 18-29"
             inner = self.in_banner(label, where)
             return None if inner is None else tuple(sorted({*outer, *inner}))
-        # "Party ID - Democrat" is the personas' party. "2020 vote - Democrat" is not, nor "Hours - 0-20" their age.
-        words = {word.removesuffix("s") for word in re.findall(r"[^\W_]+", folded(name))} | {"sex"}
-        fitting = [column for column in self._columns_with(label) if words & set(column.split("_"))]
-        if column := self.column(name) or next(iter(fitting), None):
-            return self.named({column: label}, where)
+        # "Party ID - Democrat" is the personas' party. "2020 vote - Democrat" is not.
+        if column := self.column(name) or self.column(re.sub(r" (id|group|level)$", "", folded(name))):
+            is_known = self._columns_with(label) or isinstance(meaning(label), tuple) or folded(label) in _EVERYONE
+            return self.named({column: label}, where) if is_known else None
         return () if folded(label) in _EVERYONE else None
 
     def _columns_with(self, label: str) -> list[str]:

@@ -39,13 +39,14 @@ _NOT_YES_OR_NO = re.compile(
 )
 # These open as a Yes or No question does.
 _OFFERS_ANSWERS = re.compile(
-    r"\b(\w+) or (dis|un)\1\b|\b(favou?r|support) or oppose|\bfor or against|\bbetter or worse|\btrue or false"
-    r"|\bwould you say\b.*,.* or |\bfair,? or poor|\d ?= ?[a-z]|\?.*/.*/|\? if (so|yes),? (how|wh)"
+    r"\b(\w+) or dis\1\b|\b(favou?r|support) or oppose|able or unfavou?rable|\bfor or against|\bbetter or worse"
+    r"|\btrue or false|\bwould you say\b.*,.* or |\bfair,? or poor|\d ?= ?[a-z]|\?.*/.*/|\? if (so|yes),? (how|wh)"
 )
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _RANGE = rf"{_NUMBER}(?: \([^)]*\))? ?(?:-|–|~|to|and|\.\.|,|\|) ?{_NUMBER}"
 _RANGE_IN_WORDING = re.compile(
-    rf"(?:scale (?:of |from )?|\b(?:rate|number|score)\b.* (?:from|between) |(?:from |between |\()(?=0\b)){_RANGE}"
+    r"(?:scale (?:of |from )?|\b(?:rate|number(?! of)|score)\b.* (?:from|between) "
+    rf"|(?:from |between |\()(?=0\b\D*\d+(?:\)| \([^)]*\))?(?:[,.?:]|$))){_RANGE}"  # not "aged from 0 to 5 at home"
 )
 
 

@@ -102,6 +102,7 @@ class _Units:
     def __init__(self, entries: Iterable[Entry], percent_in_a_title: bool) -> None:
         figures = [(entry.where, entry.figure) for entry in entries if entry.figure and not entry.figure.is_sign]
         self._bare_above_one = any(figure.base is None and figure.number > 1 for _, figure in figures)
+        self._has_fractions = any(figure.base is None and figure.decimals for _, figure in figures)
         decimals = [figure.decimals for _, figure in figures if (figure.base or 1) > 1]  # of the percentages
         self._decimals = max(decimals, default=1 if percent_in_a_title else None)
         by_name = [(where, figure) for where, figure in figures if figure.base == 100 and figure.unit_is_the_columns]
@@ -132,6 +133,8 @@ class _Units:
     def _base(self, figure: Figure, total: float, count: int, where: str) -> float:
         if figure.number > 1 or abs(total / 100 - 1) <= ROUNDING or (figure.is_bound and figure.number >= 0.5):
             return 100
+        if figure.number == count == 1 and not self._has_fractions:
+            raise AuditError(f"{where}: 1 could be 1%, 100% or an option's code. Write % after each rate.")
         if not figure.number or (not self._bare_above_one and self._decimals is None):
             return 1
         # 0.021 beside 5.6% is a fraction: as a percentage it would be printed more finely than any other.

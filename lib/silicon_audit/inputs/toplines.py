@@ -18,8 +18,9 @@ from silicon_audit.inputs.tables import REMARKS, cell, folded, namer, open_table
 _SPELLINGS = {
     "item": "id item_id question question_id variable indicator 문항 문항번호",
     "option": "answer response choice label value_label 보기 응답",
-    "rate": "share prevalence proportion prop fraction p estimate % pct percent percentage 비율 유병률 퍼센트",
-    "value": "code #",
+    "rate": "share prevalence proportion prop fraction p estimate valid % pct percent percentage 비율 유병률 퍼센트",
+    "value": "code",
+    "row": "#",
     "unit": "units 단위",
     "n": "base sample_size respondents unweighted_n unweighted_base base_size 표본수 사례수",
     "effective_n": "effective_base effective_sample_size",
@@ -38,11 +39,14 @@ _SPELLINGS = {
 _NAMES = namer(_SPELLINGS)
 PRECISION = ("n", "effective_n", "deff", "moe", "se", "ci", "lower", "upper")
 _CORNER = "(first column)"  # a topline leaves its name empty
+_UNNAMED = "(column"  # and its number
 _UNIT_IN_NAME = re.compile(r"(.*?)[ _,]*([(\[].*[)\]]|%|‰|percent|pct|per[ _]?[\dmt].*)?", re.S)
 _SIZE_IN_NAME = re.compile(r"\(?\bn ?= ?([\d,. ]+)\)?", re.I)
 _NET = re.compile(r"\b(net|subtotal|total|(top|bottom)[ -]?\w+[ -]box)\b|소계")
 _NO_ANSWER_ROW = re.compile(r"totals?|sum|all|mean|median|average|weighted (base|n)|합계|계|전체")
 _FOOTNOTE = re.compile(r"[*†‡#]|(sources?|notes?|base|출처|주)\b")
+_NO_UNIT = re.compile(r"[(\[]((un)?weighted|(age.)?adjusted|crude|observed|95 ?% ?ci) ?%?[)\]]")
+_OTHER_UNIT = re.compile(rf"{PER.pattern}|\bper million|\bin (thousands|millions)\b|명 ?당")
 _NUMBERED = re.compile(r"(?P<number>\w+)(?:[.:)]| -) (?P<wording>.*)", re.S)
 _QUESTION = re.compile(r"Q\w*\d\w*[.:)] .*|.*\?", re.S)
 _BASE = re.compile(r"(?:base:|among|asked of) (?:all )?([^(,]+)", re.I)
@@ -74,7 +78,7 @@ def _names(header: Iterable[object]) -> tuple[list[str], int]:
         known += 1 if typed[0] else 2
     if corner := len(list(takewhile(not_, typed))):  # a sheet may leave a margin beside it
         typed[corner - 1] = _CORNER
-    return typed, known
+    return [name or f"{_UNNAMED} {place})" * (place > corner) for place, name in enumerate(typed, 1)], known
 
 
 def _split_unit(name: str) -> tuple[str, str]:
@@ -100,8 +104,10 @@ class Topline:
         self._remarks = list(self._captions)  # with the cells of any column of notes
         self._roles: dict[str, str] = {}
         self.notes: list[str] = []
-        self._columns = self._rate_columns(list(dict.fromkeys(name for _, row in self._rows for name in row)))
-        self._unit_in_a_remark = any(PER.search(folded(text)) for text in self._remarks)
+        in_use = {name for _, row in self._rows for name, value in row.items() if cell(value)}
+        names = dict.fromkeys(name for _, row in self._rows for name in row)
+        self._columns = self._rate_columns([name for name in names if name in in_use or _UNNAMED not in name])
+        self._unit_in_a_remark = any(_OTHER_UNIT.search(folded(text)) for text in self._remarks)
         self.percent_in_a_title = any(re.search(r"(?<![\d ])%|\D %|^%|per ?cent", folded(t)) for t in self._titles)
         self._size = self._size_in_a_caption()
 
@@ -125,9 +131,12 @@ class Topline:
                 self._roles[role] = name
         if "value" in self._roles:  # beside a rate, it is the option's code
             self._roles.setdefault("option" if "rate" in self._roles else "rate", self._roles["value"])
-        if _CORNER in names and not all(cell(row[_CORNER]).isdigit() for _, row in self._rows):  # as pandas' index is
-            down = {cell(row[_CORNER]) for _, row in self._rows}
-            self._roles.setdefault("option" if any(map(self._is_option, down)) else "group", _CORNER)
+        down = {cell(row.get(_CORNER)) for _, row in self._rows}
+        is_an_index = all(map(str.isdigit, down)) and "total" not in map(folded, names)  # as pandas writes
+        if _CORNER in names and not is_an_index:
+            may_be_groups = "rate" in self._roles or any(self._is_option(_split_unit(name)[0]) for name in names)
+            are_groups = may_be_groups and not any(map(self._is_option, down))
+            self._roles.setdefault("group" if are_groups else "option", _CORNER)
         others = [name for name in names if name not in (*self._roles.values(), _CORNER)]
         self._labels = [name for name in others if tidy_name(name) not in REMARKS or self.groups.column(name)]
         self._remarks += [cell(row.get(name)) for _, row in self._rows for name in others if name not in self._labels]
@@ -154,7 +163,7 @@ class Topline:
 
     def _base(self, name: str) -> float | None:
         bare, unit = _split_unit(name)
-        if unit and not base_of(unit) and re.search(r"\d|\bper\b", unit):
+        if unit and not base_of(unit) and not _NO_UNIT.fullmatch(unit):
             raise AuditError(f"{self.path}: the unit in '{name}' is not known. Write (%), or one such as (per 1,000).")
         return base_of(unit) or (100 if base_of(bare) == 100 else None)
 
