@@ -32,6 +32,7 @@ def stops(run, cap):
     [
         {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
         {"prompt_tokens": 100, "completion_tokens": 1, "cost": {"request_cost": 0.0018, "total_cost": 0.002}},
+        {"prompt_tokens": 100, "completion_tokens": 1, "estimated_cost": 0.002},
     ],
 )
 def test_a_proxys_zeros_and_a_charge_for_each_request_are_not_free(server, usage):

@@ -216,7 +216,8 @@ def _error(body: Any, error: Any, status: int) -> Reply:
 def _cost(body: Any) -> float | None:
     """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
     usage = get(body, "usage")
-    fee = number(get(usage, "cost", "total_cost") or get(usage, "cost"))  # Perplexity's adds a charge for each request
+    # Perplexity's total adds a charge for each request, and `estimated_cost` is DeepInfra's name.
+    fee = number(get(usage, "cost", "total_cost") or get(usage, "estimated_cost") or get(usage, "cost"))
     upstream = number(get(usage, "cost_details", "upstream_inference_cost"))
     return (fee or 0) + upstream if get(usage, "is_byok") and upstream is not None else fee
 
