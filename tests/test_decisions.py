@@ -241,6 +241,8 @@ def test_numbers(rng):
         assert found.verdicts["decision"].item() == decision
     assert found.scorecard["spread"].item() == pytest.approx(1 / 3)
     assert list(found.options["people"]) == pytest.approx([0.2] * 5, abs=0.03)
+    at_random = compared(people, rng.uniform(0, 100, size), item).scorecard.iloc[0]
+    assert at_random["worth_no_model"] == pytest.approx(at_random["worth"], rel=0.15)
 
 
 def test_select_all(rng):

@@ -82,6 +82,9 @@ def _chi_squared_95(freedom: int) -> float:
 
 
 def even_split(outcomes: Outcomes) -> Array:
+    if outcomes.cuts is not None:  # over the range: the bands are cut to hold equal shares of people
+        low, high = outcomes.range
+        return np.diff([low, *np.clip(outcomes.cuts, low, high), high]) / (high - low) @ outcomes.nets
     return outcomes.nets.mean(axis=0) if outcomes.item.type != "multi" else np.full(outcomes.nets.shape[1], 0.5)
 
 

@@ -60,6 +60,10 @@ def about(count: float) -> str:
     return f"{float(f'{count:.2g}'):,.0f}"
 
 
+def _a_few(names: list[str]) -> str:
+    return ", ".join(names[:_EXAMPLES]) + " and others" * (len(names) > _EXAMPLES)
+
+
 def _against(tests: Tests, group: int, column: int, other: str = "among people") -> str:
     label, synthetic, people = (
         tests.outcomes.labels[column],
@@ -320,13 +324,14 @@ class Judgment:
 
     def _untested(self) -> Iterator[str]:
         tests = self.tests
-        groups, small = len(tests.tested) - 1, int((~tests.tested[1:].any(axis=1)).sum())
-        if small == groups:
+        groups = tests.sides.groups[1:]
+        small = [str(group) for group, tested in zip(groups, tests.tested[1:], strict=True) if not tested.any()]
+        if len(small) == len(groups):
             yield "groups"
         elif small:
-            yield f"{small} of {groups} groups, which have under {FEWEST_IN_A_GROUP} answers"
+            yield f"{_a_few(small)}, with under {FEWEST_IN_A_GROUP} answers"
         if rare := [f"“{tests.outcomes.labels[column]}”" for column in np.flatnonzero(tests.too_rare_for_a_ratio[0])]:
-            yield f"the ratio for {', '.join(rare[:_EXAMPLES])}{' and others' * (len(rare) > _EXAMPLES)}, as too rare"
+            yield f"the ratio for {_a_few(rare)}, as too rare"
         if not self.evidence.order.moved.n:
             yield "option order"
         if self.route and not self.route.controls.separations:

@@ -25,8 +25,8 @@ _PROJECT = {
     "lone-chapter": True,
     "toc": True,
     "format": {
-        "html": {"embed-resources": True, "format-links": [{"format": "typst", "text": "PDF"}]},
-        "typst": {"toc": False, "margin": {"x": "2.2cm", "y": "2.4cm"}},
+        "html": {"embed-resources": True},
+        "typst": {"display-name": "PDF", "toc": False, "margin": {"x": "2.2cm", "y": "2.4cm"}},
     },
 }
 # conda-forge's Quarto needs its environment's activation scripts, which have not run if the user calls us by path.

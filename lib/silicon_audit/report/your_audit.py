@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from IPython.display import Markdown
 
 from silicon_audit.auditing.findings import CLOSE, DECISIONS, OFF, Judgment, is_minority, percent
@@ -28,7 +27,7 @@ from silicon_audit.stats.intervals import Estimate
 
 MOST_MODELS = 3  # in a figure, or in the detail of a question; the tables hold all
 _MOST_IN_PRINT = 10  # questions, counted once for each model, whose detail the PDF holds
-_MOST_NAMES, _MOST_ROWS, _LONGEST_NAME = 5, 60, 60
+_MOST_NAMES, _MOST_STEPS, _MOST_ROWS, _LONGEST_NAME = 5, 3, 60, 60
 _HEADINGS = dict(zip(DECISIONS, ("Can be trusted", "Do not use", "Not settled", "Cannot be measured"), strict=True))
 _MEASURES = {  # the name, the scale and the decimal places
     "worth": ("Worth, in people", 1, 0),
@@ -112,6 +111,18 @@ def _lost(judged: Judgment) -> _Loss | None:
     return None
 
 
+def _steps(found: Sequence[Judgment]) -> Iterable[str]:
+    """The commonest advice, each with the questions that it is for."""
+    by_advice: dict[str, list[str]] = {}
+    for judged in found:
+        by_advice.setdefault(judged.findings[0].advice, []).append(shortened(judged.evidence.outcomes.item.name, 30))
+    for advice, names in sorted(by_advice.items(), key=lambda entry: -len(entry[1]))[:_MOST_STEPS]:
+        which = " and ".join(names) if len(names) <= 2 else f"{len(names)} questions"
+        yield advice if len(by_advice) == 1 else f"{advice[:-1]} (for {which})."
+    if len(by_advice) > _MOST_STEPS:
+        yield "The others have their advice in verdicts.csv."
+
+
 def first_screen(audit: Audit) -> Markdown:
     """For the best model, where there are several."""
     best, count = leading_models(audit)[0], len(audit.comparison.samples)
@@ -125,9 +136,7 @@ def first_screen(audit: Audit) -> Markdown:
     more = f"; and others on {len(lost) - 2} more of the questions" if len(lost) > 2 else ""
     losses = "; ".join(loss.text for loss in lost[:2]) + more or "no loss of a rare answer is shown"
     lines.append(sentence(bold("Who is lost:"), f" {losses}."))
-    advice = pd.Series([judged.findings[0].advice for judged in found]).value_counts()
-    steps = [text if len(advice) == 1 else f"{text[:-1]} ({n} of {len(found)})." for text, n in advice[:3].items()]
-    lines.append(sentence(bold("What to do:"), " ", " ".join(steps)))
+    lines.append(sentence(bold("What to do:"), " ", " ".join(_steps(found))))
     name = bold(f"{best}, the best of {count}." if count > 1 else f"{best}.")
     return paragraphs(
         sentence(name, " ", audit.comparison.headline(best)), bullets(lines), *audit.estimates_summary()[:1]
