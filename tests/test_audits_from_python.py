@@ -113,3 +113,13 @@ def test_a_gap_between_groups_in_a_mean_is_told_in_its_own_units():
     questions = [{"id": "hours", "question": "How many hours?", "type": "number", "range": [0, 80]}]
     last = audited(twins, people, questionnaire=questions).comparison.judgments[0].findings[-1]
     assert re.match(r"The mean for sex . minus . is [+-]3\d", last.reason)
+
+
+@pytest.mark.parametrize("columns", [["id", "vote"], ["id", "vote", "wt"]])
+def test_estimates_are_unbiased_whether_or_not_the_unasked_have_weights(columns):
+    truth = np.average(PEOPLE["vote"] == 3, weights=PEOPLE["wt"])
+    results = [audited(PEOPLE[columns], PEOPLE.sample(500, random_state=seed)) for seed in range(10)]
+    green = pd.concat(result.estimates.query("option == 'Green'") for result in results)
+    assert green["combined"].mean() == pytest.approx(truth, abs=0.005)
+    assert ((green["combined_lower"] < truth) & (truth < green["combined_upper"])).sum() >= 9
+    assert all(result.verdicts["decision"].item() != "off" for result in results)

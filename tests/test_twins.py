@@ -116,7 +116,8 @@ def test_the_combined_interval_covers_a_weighted_truth_despite_a_biased_model():
         answers = 10 + weights + rng.normal(size=1500)
         predicted = 3 + answers + rng.normal(size=1500)
         asked = Weighted(answers[:150], weights[:150])
-        mean, variance = prediction_powered(asked, predicted[:150], Weighted(predicted[150:], weights[150:]))
+        twins, others = Weighted(predicted[:150], weights[:150]), Weighted(predicted[150:], weights[150:])
+        mean, variance = prediction_powered(asked, twins, others)
         covered.append(abs(mean - (10 + 17 / 5)) < 1.96 * np.sqrt(variance))
         gains.append(asked.variance / variance)
     assert 0.92 < np.mean(covered) < 0.975

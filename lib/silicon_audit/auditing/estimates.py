@@ -40,23 +40,26 @@ class Weighted(NamedTuple):
         return float(self.weights.sum() ** 2 / (self.weights**2).sum())
 
 
-def prediction_powered(answers: Weighted, predicted: Array, others: Weighted) -> tuple[float, float]:
+def prediction_powered(answers: Weighted, predicted: Weighted, others: Weighted) -> tuple[float, float]:
     """The mean and its variance by PPI++ (Angelopoulos, Duchi and Zrnic, 2023), for people drawn at random.
 
     `predicted` is the synthetic answer of each person who was asked, and `others` those of the rest.
+    Those two must be weighted alike. Where only the people who were asked have weights, neither is.
     """
     from ppi_py import ppi_mean_ci
 
-    if np.ptp(predicted) == 0:
+    if np.ptp(predicted.values) == 0:
         return answers.mean, answers.variance
+    footing = predicted.weights if np.ptp(others.weights) else np.ones(len(predicted.weights))
+    reweighted = answers.weights / answers.weights.mean() / (footing / footing.mean())
     # ppi_py multiplies by the weights before it takes a variance, which is a ratio's variance only about the mean.
     centre = others.mean
     lower, upper = ppi_mean_ci(
-        answers.values - answers.mean,
-        predicted - centre,
+        (answers.values - answers.mean) * reweighted,
+        predicted.values - centre,
         others.values - centre,
         alpha=0.05,
-        w=answers.weights,
+        w=footing,
         w_unlabeled=others.weights,
     )
     return answers.mean + float(lower[0] + upper[0]) / 2, (float(upper[0] - lower[0]) / (2 * _Z)) ** 2
@@ -107,7 +110,7 @@ def _rows(items: Sequence[Item], sample: SyntheticSample, people: Respondents) -
             alone = Weighted(answers[answered], people.weights[answered])
             paired = Weighted(answers[person[both]], people.weights[person[both]])
             mean, variance = prediction_powered(
-                paired, predicted[both], Weighted(predicted[rest], personas.weights[rest])
+                paired, *(Weighted(predicted[rows], personas.weights[rows]) for rows in (both, rest))
             )
             gain = alone.variance / variance if variance > 0 else paired.effective_n / alone.effective_n
             spread = float(np.average((alone.values - alone.mean) ** 2, weights=alone.weights))

@@ -18,7 +18,7 @@ from silicon_audit.auditing.sides import Group, Matched, Published, Sides, Surve
 from silicon_audit.auditing.tallies import Layout, deal_folds
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.params import Tolerance
-from silicon_audit.inputs.respondents import NO_ANSWER, Respondents
+from silicon_audit.inputs.respondents import NO_ANSWER, Respondents, is_answered
 from silicon_audit.stats.gaps import EVERYONE, Benchmark
 from silicon_audit.stats.intervals import Array
 
@@ -37,12 +37,6 @@ def _unanswered(item: Item, rows: int) -> NDArray[Any]:
     if item.type == "multi":
         return np.full((rows, len(item.options)), np.nan)
     return np.full(rows, np.nan if item.type == "number" else NO_ANSWER)
-
-
-def _answered(answers: NDArray[Any]) -> NDArray[np.bool_]:
-    if answers.dtype.kind != "f":
-        return answers != NO_ANSWER
-    return ~np.isnan(answers if answers.ndim == 1 else answers.sum(axis=1))
 
 
 def _due(synthetic: NDArray[np.bool_], people: NDArray[np.bool_]) -> int:
@@ -85,7 +79,7 @@ class Gatherer:
                 published = Published(outcomes, benchmarks, weights, self._rng)
                 sides = {form: published.sides(answers) for form, answers in forms.items()}
                 asked = len(weights) // self._arms.get(item.experiment, 1)
-                yield self._evidence(sample, sides, published.layout, _answered(next(iter(forms.values()))), asked)
+                yield self._evidence(sample, sides, published.layout, is_answered(next(iter(forms.values()))), asked)
 
     def _evidence(
         self,
@@ -164,12 +158,12 @@ class RespondentGatherer(Gatherer):
     def against_respondents(self) -> Iterator[Evidence]:
         for outcomes in self._outcomes:
             item = outcomes.item
-            true, answered = outcomes.values(self._true[item.id]), _answered(self._true[item.id])
+            true, answered = outcomes.values(self._true[item.id]), is_answered(self._true[item.id])
             everyone = self._people.layout.tally(true)
             for sample in self._samples:
                 matched, forms = self._matched[sample.name], _forms(sample, item)
                 sides = {form: matched.sides(outcomes, answers, true, everyone) for form, answers in forms.items()}
-                usable = _answered(next(iter(forms.values())))
+                usable = is_answered(next(iter(forms.values())))
                 if (matched.paired or next(iter(sides.values())).paired) and answered.any():
                     due = answered[matched.person] & (matched.person >= 0)  # as its person was asked
                     usable, asked = usable & due, int(due.sum())

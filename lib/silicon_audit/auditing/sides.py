@@ -136,9 +136,19 @@ class Matched:
             answers = answers.copy()
             answers[unasked] = np.nan if answers.dtype.kind == "f" else NO_ANSWER
         apart = self._apart(outcomes, answers, everyone)
-        fair = fair and (self.paired or not _are_unlike(pairs.synthetic.mean, apart.synthetic.mean, outcomes.options))
+        fair = fair and (self.paired or self._others_answer_alike(outcomes, answers))
         errors = [sides.gap_variance[0, : outcomes.options].sum() for sides in (pairs, apart)]
         return pairs if fair and errors[0] < errors[1] else apart
+
+    def _others_answer_alike(self, outcomes: Outcomes, answers: NDArray[Any]) -> bool:
+        """Whether pairs can speak for the personas that have no person. Unweighted, since those may have no weight."""
+        values = outcomes.values(answers).expanded()
+        given, answered = values.table[:, : outcomes.options], values.answered > 0
+        paired, others = given[answered & (self.person >= 0)], given[answered & (self.person < 0)]
+        if not (len(paired) and len(others)):
+            return True
+        error = given[answered].std(axis=0) * np.sqrt(1 / len(paired) + 1 / len(others))
+        return bool((np.abs(paired.mean(axis=0) - others.mean(axis=0)) <= _SELECTED_Z * error + 1e-9).all())
 
     def _apart(self, outcomes: Outcomes, answers: NDArray[Any], everyone: Tally) -> Sides:
         synthetic = Side.of(self.layout.tally(outcomes.values(answers)), 0)
@@ -155,13 +165,6 @@ def _leaves_out_a_kind(pairs: Tally, everyone: Tally, options: int) -> bool:
     outside = (everyone.squared_weight[0] - pairs.squared_weight[0]) / everyone.weight[0] ** 2
     error = np.sqrt(np.maximum(shares * (1 - shares) * (inside + outside), 0))
     return bool(((shift > _SELECTED_Z * error) & (shift > _SELECTED_SHIFT * shares)).any())
-
-
-def _are_unlike(paired: Mean, every: Mean, options: int) -> bool:
-    """Whether the personas that have no person answer otherwise. Pairs alone would not speak for them."""
-    shares = every.value[0, :options]
-    variance = shares * (1 - shares) * max(1 / paired.size[0, 0] - 1 / every.size[0, 0], 0)
-    return bool((np.abs(paired.value[0, :options] - shares) > _SELECTED_Z * np.sqrt(variance) + 1e-9).any())
 
 
 class Published:
