@@ -1,6 +1,7 @@
 """The `silicon-audit` command. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import atexit
 import gc
 import json
 import os
@@ -150,6 +151,8 @@ def _audit(arguments: argparse.Namespace) -> None:
     if study.params.routes:
         _collect(study)
         study.readings = study.table("stored")  # so that no failed job is paid for twice
+    else:  # with no store to close, Python need not sweep a large audit's objects as it exits
+        atexit.register(gc.freeze)
     audit = Audit(study)
     print(*audit.summary(), sep="\n", flush=True)
     print(f"\nTables: {len(audit.save_tables(folder))} files in {folder}", flush=True)
