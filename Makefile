@@ -56,7 +56,7 @@ bench: .venv/ready-bench $(PEERS:%=.venv/peers/%) $(LLAMAS:%=.venv/peers/llama-%
 	$(BENCH)/local_generation.py
 	$(BENCH)/local_accuracy.py
 	$(BENCH)/local_processors.py .venv/peers
-	$(BENCH)/local_processors.py .venv/peers --model HuggingFaceTB/SmolLM3-3B -n 3
+	$(BENCH)/local_processors.py .venv/peers --model HuggingFaceTB/SmolLM3-3B -n 2
 
 # llama.cpp is compiled here, once for this processor and once for one without bf16 instructions.
 .venv/peers/llama-%: | .venv/ready

@@ -7,6 +7,8 @@ dependencies:
   - llama.cpp  # a real chat server for the tests
   - firefox  # a real browser for the tests, and its driver
   - geckodriver
+  - gtk3  # Firefox needs these two, and its package does not say so
+  - alsa-lib
   - actionlint
   - pip
   - pip:

@@ -1,7 +1,7 @@
-model: hf:HuggingFaceTB/SmolLM2-1.7B-Instruct
+model: hf:HuggingFaceTB/SmolLM3-3B
 personas: usa-short
-n: 888
-n_checks: 150
-n_stated: 670
-n_reasoned: 100
-n_sweep: 40
+n: 550
+n_checks: 60
+n_stated: 550  # so that 500 replies are valid on all five items
+n_reasoned: 60
+n_sweep: 20

@@ -1,5 +1,5 @@
-model: hf:HuggingFaceTB/SmolLM2-1.7B-Instruct
+model: hf:HuggingFaceTB/SmolLM3-3B
 personas: usa-short
-n: 888
-n_checks: 150
-n_stated: 670
+n: 550
+n_checks: 60
+n_stated: 550

@@ -60,5 +60,6 @@ def browser():
     options.add_argument("-headless")
     options.binary_location = os.path.realpath(firefox)
     options.set_preference("network.dns.disabled", True)  # the page must work offline
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as running:
+    libraries = {"LD_LIBRARY_PATH": str(Path(firefox).parents[1] / "lib")}  # the environment's GTK
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver, env=os.environ | libraries)) as running:
         yield running

@@ -42,7 +42,7 @@ def test_export_reads_the_books_records_with_no_call_and_no_persona_text(capfd):
     assert run("export result-1 -p n 50 -p tasks E2,e4 -p items dis_self") == 0
     rows = pd.read_csv(io.StringIO(capfd.readouterr().out))
     assert rows.groupby("task")["persona_id"].agg(["nunique", "size"]).to_numpy().tolist() == [[50, 50], [50, 100]]
-    assert set(rows["model"]) == {"SmolLM2-1.7B-Instruct"}
+    assert set(rows["model"]) == {"SmolLM3-3B"}
     assert rows["p_minority"].dropna().between(0, 1).all()
     assert not Path("runs").exists()
 
@@ -117,8 +117,8 @@ def papermill(*arguments):
 def test_papermill_runs_a_chapter_from_the_books_records():
     assert papermill("-f", ROOT / "params/result-1.yml", "-p", "n", "40").returncode == 0
     shown = json.dumps([cell.get("outputs") for cell in nbformat.read("out.ipynb", 4).cells])
-    assert "SmolLM2-1.7B-Instruct (bf16); 40 personas" in shown
-    assert shown.count('"image/png"') == 2
+    assert "SmolLM3-3B (bf16); 40 personas" in shown
+    assert shown.count('"image/png"') == 3
 
 
 def test_papermill_refuses_an_unknown_parameter():

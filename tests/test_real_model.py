@@ -201,10 +201,10 @@ def test_the_readmes_audit_of_a_messy_sheet_on_a_real_server(llama_server, capsy
     for row in (["Our panel"], [], ["Name", "GENDER ", "Age (years)"], ["Ann", "f", 34.0], [], ["Bo", "M", "71 years"]):
         book.active.append(row)
     book.save("people.xlsx")
-    line = re.search(r"silicon-audit (audit .*?)\n```", readme, re.S)[1].replace("\\\n", "")
+    line = re.search(r"silicon-audit (audit -p model .*?)\n```", readme, re.S)[1].replace("\\\n", "")
     line = line.replace("http://127.0.0.1:8080/v1", llama_server["base_url"])
     assert main(shlex.split(f"{line} -p tasks token,controls -p answer_tokens 1 -p concurrency 1")) == 0
-    assert capsys.readouterr().out.count("NAME, ") == 3
+    assert len(re.findall(r"^  (CLOSE|OFF|UNCLEAR|CANNOT MEASURE)  ", capsys.readouterr().out, re.M)) == 3
     files = {"personas": "people.xlsx", "questionnaire": "questions.yml", "reference": "rates.csv", "tasks": "token"}
     served, local = pd.read_csv("out/verdicts.csv"), audit(LOCAL, files).verdicts
     assert list(served["people"][:2]) == pytest.approx([(0.056 + 0.14) / 2, 0.08])

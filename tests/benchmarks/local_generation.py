@@ -14,6 +14,8 @@ from silicon_audit.backends.local import LocalBackend
 from silicon_audit.calling.asking import Ask
 from silicon_audit.calling.store import recorded
 
+RECORDED = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
 
 def asked_by(study):
     """The jobs of each unit of a recorded study, in order."""
@@ -26,7 +28,7 @@ def asked_by(study):
 
 
 def workloads(personas, rooms):
-    survey = [job for unit in asked_by(Study("result-1", tasks="E1", n=personas)) for job in unit]
+    survey = [job for unit in asked_by(Study("result-1", model=RECORDED, tasks="E1", n=personas)) for job in unit]
     turns = [
         [job for job in unit if job.scene.asks == "turn"] for unit in asked_by(Study("deliberation", tasks="debate"))
     ]
@@ -69,7 +71,7 @@ if __name__ == "__main__":
     import transformers
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--model", default=RECORDED.removeprefix("hf:"))
     parser.add_argument("--personas", type=int, default=32)
     parser.add_argument("--rooms", type=int, default=4)
     parser.add_argument("--memory-gb", type=float, default=6)

@@ -1,7 +1,8 @@
 """One-label questions in the default precision, beside our own fp32 and llama.cpp, on each kind of processor.
 
 A processor with bf16 instructions is also timed with every library held to AVX2. Each side runs in its own process,
-and is timed with its model loaded. Ours includes prompts, the store and reading; llama.cpp gets finished tokens.
+twice, with its model loaded and an empty cache, and the better time counts. Ours includes prompts, the store and
+reading; llama.cpp gets finished tokens, and tries both of its attention kernels.
 """
 
 import argparse
@@ -26,15 +27,16 @@ PEER = Path(__file__).parent / "peers" / "llama_cpp_scoring.py"
 
 def score(values, questions_file):
     """Our side. It also writes its prompts, for the peer."""
-    with tempfile.TemporaryDirectory() as runs:
-        # top_p changes nothing at temperature 0 except the job ids, so the book's records cannot stand in.
-        values |= {"device": "cpu", "top_p": 1, "tasks": "token", "runs_dir": runs}
-        Study("result-1", values, personas="example", n=1, items="trans", detail="none").run()  # loads the model
-        study = Study("result-1", values)
-        start = time.perf_counter()
-        study.run(keep=False)
-        seconds = time.perf_counter() - start
-        shares = study.readings.set_index("job_id")["p_minority"]
+    # top_p changes nothing at temperature 0 except the job ids, so the book's records cannot stand in.
+    values, timings = values | {"device": "cpu", "top_p": 1, "tasks": "token"}, []
+    LocalBackend(Study("result-1", values).params.routes[0])  # loads the model
+    for _ in range(2):
+        with tempfile.TemporaryDirectory() as runs:
+            study = Study("result-1", values, runs_dir=runs)
+            start = time.perf_counter()
+            study.run(keep=False)
+            timings.append(time.perf_counter() - start)
+            shares = study.readings.set_index("job_id")["p_minority"]
     backend, questions = LocalBackend(study.params.routes[0]), []
     jobs = [job for asker, _ in study.design.interviews() for job in asker.tokens("token", FIVE_ITEMS)]
     for job in jobs:
@@ -43,7 +45,7 @@ def score(values, questions_file):
             question["minority" if code in choices.item.minority else "others"] += tokens
         questions.append(question)
     Path(questions_file).write_text(json.dumps(questions))
-    print(json.dumps({"seconds": seconds, "shares": [shares[job.id] for job in jobs]}))
+    print(json.dumps({"seconds": min(timings), "shares": [shares[job.id] for job in jobs]}))
 
 
 def run(*command, **environment):

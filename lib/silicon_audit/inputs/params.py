@@ -23,7 +23,7 @@ from pydantic import (
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.paths import ROOT
 
-BOOK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+BOOK_MODEL = "hf:HuggingFaceTB/SmolLM3-3B"
 MAX_TOKEN_CAP = 16_000
 MAX_PERSONAS = 1_000_000
 _MOST_REPEATED = 300_000  # by a questionnaire's aliases, which PyYAML writes for options that questions share

@@ -48,6 +48,7 @@ TASK_NAMES = {
     "define_disability": "Disability defined",
     "define_orientation": "Orientation defined",
 }
+PEOPLE = "Re-analysed", "People: reference rates, weighted to this sample where the source gives them by age."
 _LANGUAGES = {"ko": "Korean", "en": "English"}
 
 
@@ -187,6 +188,13 @@ def generated(rows: pd.DataFrame) -> dict[str, object]:
         "Generated": out_of(cases, len(answers)),
         "Per 1,000 (95% CI)": interval(binomial(cases, len(answers)), 1000),
     }
+
+
+def generating_paths(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The name and readings of each way of generating an answer that was tried."""
+    for path, task in (("One label", "token"), ("Reason, then answer", "reasoned")):
+        if len(answers := select(rows, task=task)):
+            yield path, answers
 
 
 def generated_by_order(tokens: pd.DataFrame) -> str:

@@ -21,7 +21,6 @@ from silicon_audit.report.text import (
     fixed,
     grid,
     interval,
-    listing,
     out_of,
     paragraphs,
     per_1000,
@@ -47,22 +46,21 @@ def _note() -> Iterator[Line]:
     yield (
         "Do personas report a disability?",
         f"Almost never: {out_of(count['cases'], count['n'])} for deepseek.",
-        _measured(f"Option order decides: {first}, or {second} when reversed."),
+        _measured(f"{first}, or {second} with the options reversed."),
     )
     stated, token = (select(scores, result=1, task=task)["per_1000"].item() for task in ("population", "token"))
-    alone = Study("result-2", tasks="BASE1", items="dis_self").readings
-    said = listing(per_1000(valid(own).mean()) for own in (alone, select(ours, task="population", item="dis_self")))
+    said = valid(select(ours, task="population", item="dis_self")).mean()
     yield (
         "Does the answer match what the model states?",
         f"No: it states {stated:g} per 1,000, and answers {token:g}.",
-        _measured(f"No: two wordings state {said}, and it answers {per_1000(valid(tokens).mean())}."),
+        _measured(f"It states {per_1000(said)} for disability, and answers {per_1000(valid(tokens).mean())}."),
     )
     before, after, target = select(scores, result=4)["per_1000"]
     effect = result_4.analyses(Study("result-4", items="orient"))[0].effect
     yield (
         "Does calling orientation unknown help?",
         f"Only partly: from {before:g} to {after:g} per 1,000, against a stated {target:g}.",
-        _measured(f"From {per_1000(effect.means['B'])} to {per_1000(effect.means['U'])}: {effect.verdict}."),
+        _measured(f"SmolLM2: from {per_1000(effect.means['B'])} to {per_1000(effect.means['U'])}: {effect.verdict}."),
     )
     fit = next(path.fit for path in result_5.paths(Study("result-5", tasks="stated")) if path.fit)
     printed = published("note-calibration").iloc[-1]
@@ -74,11 +72,12 @@ def _note() -> Iterator[Line]:
             f"{fixed(fit.actual[-1] / fit.actual[0], 1)} among people."
         ),
     )
-    top = concentration.top_share(valid(select(ours, task="token", item="orient")), 1)
+    shares = valid(select(ours, task="token", item="orient"))
+    top = concentration.top_share(shares, 1)
     yield (
         "Can one persona carry a mean?",
         f"Yes: one of 1,000 holds {percent(published('note-concentration')['top_1'][0], 0)}.",
-        _measured(f"Not for this model: the top one holds {percent(top)}."),
+        _measured(f"The top one of {len(shares):,} holds {percent(top)}."),
     )
 
 
@@ -89,7 +88,7 @@ def _deliberation() -> Iterator[Line]:
         "Do personas hold people's opinions?",
         f"No: they miss by {published('deliberation/paper')['value'][0]} points.",
         _measured(
-            f"They miss by {fixed(survey.gap_by_question.value, 0)}, and a guess of 50% by "
+            f"SmolLM2's miss by {fixed(survey.gap_by_question.value, 0)}, and a guess of 50% by "
             f"{fixed(opinion.baseline(survey)[0], 0)}."
         ),
     )
@@ -102,7 +101,8 @@ def _deliberation() -> Iterator[Line]:
             evidence("Re-analysed"),
             f" Only on average; paired rooms end {fixed(apart, 1)} agents apart. ",
             _measured(
-                f"In {effect.excess.n} rooms, {effect.verdict}: an excess of {interval(effect.excess, places=1)}."
+                f"In {effect.excess.n} rooms of SmolLM2, {effect.verdict}: "
+                f"an excess of {interval(effect.excess, places=1)}."
             ),
         ),
     )
@@ -124,7 +124,7 @@ def _review() -> Iterator[Line]:
     yield (
         "Is identity the cause?",
         "Untested: the study has no control.",
-        _measured(f"{real} personas shift the labels, and so do {invented} meaningless attributes."),
+        _measured(f"For SmolLM2, {real} personas shift the labels, and so do {invented} meaningless attributes."),
     )
 
 

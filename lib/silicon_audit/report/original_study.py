@@ -18,7 +18,7 @@ from silicon_audit.stats.units import people, select, valid
 from silicon_audit.study import Study
 
 _PERSONAS = 10_000
-_REASONED, _PROBABILITIES = "Reason, then answer", "Sum of probabilities"
+_PROBABILITIES = "Sum of probabilities"
 # Indicators with a reference whose counts the note does not give.
 _UNPRINTED = {
     "ideation": "Suicidal thoughts",
@@ -155,6 +155,7 @@ def count_ratio(rows: pd.DataFrame, cases: pd.Series, country: str, item: str) -
 class Ratio(NamedTuple):
     names: dict[str, object]
     path: str
+    order: str
     observed: float
     expected: float
     ratio: Estimate
@@ -166,24 +167,24 @@ def _measured(study: Study) -> Iterator[Ratio]:
         if not (source := reference(country, item)):
             continue
         tokens = select(rows, task="token")
-        paths = {_REASONED: select(rows, task="reasoned")}
-        paths |= {f"One label, {order} order": own for order, own in tokens.groupby("order")}
-        for path, own in paths.items():
-            if len(own):
-                yield Ratio(names, path, *count_ratio(rows, valid(own, "minority"), country, item))
+        for path, answers in common.generating_paths(rows):
+            for order, asked in answers.groupby("order"):
+                yield Ratio(names, path, order, *count_ratio(rows, valid(asked, "minority"), country, item))
         if len(tokens):
             both = pd.DataFrame({"p": valid(tokens), "rate": source.rates(people(rows))}).dropna()
             ratio = gaps.prevalence_ratio(both["p"], both["rate"].mean(), float("nan"))
-            yield Ratio(names, _PROBABILITIES, both["p"].sum(), both["rate"].sum(), ratio)
+            yield Ratio(names, _PROBABILITIES, "", both["p"].sum(), both["rate"].sum(), ratio)
 
 
 def measured_ratios(study: Study, probabilities: bool = False) -> Markdown:
     """Generated answers, or sums of probabilities: never both in one table."""
     rows = []
-    for names, path, observed, expected, ratio in _measured(study):
+    for names, path, order, observed, expected, ratio in _measured(study):
         if (path == _PROBABILITIES) == probabilities:
             seen = (
-                {_PROBABILITIES: fixed(observed, 1)} if probabilities else {"Path": path, "Generated": f"{observed:,}"}
+                {_PROBABILITIES: fixed(observed, 1)}
+                if probabilities
+                else {"Path": path, "Order": order, "Generated": f"{observed:,}"}
             )
             rest = {"Expected among people": fixed(expected, 1), "SPR (95% CI)": interval(ratio, places=2)}
             rows.append({**names, **seen, "n": f"{ratio.n:,}", **rest})
@@ -204,8 +205,7 @@ def _side(study: Study, own: Ratio) -> str:
 def verdicts(study: Study) -> Markdown:
     sides: dict[tuple[object, object], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for own in _measured(study):
-        path = "One label" if own.path.startswith("One label") else own.path
-        sides[own.names["Model"], own.names["Item"]][path].append(_side(study, own))
+        sides[own.names["Model"], own.names["Item"]][own.path].append(_side(study, own))
     lines = []
     for (model, item), paths in sides.items():
         parts = [

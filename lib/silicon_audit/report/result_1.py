@@ -12,13 +12,12 @@ from silicon_audit.inputs.instruments import CONTROLS, Choices
 from silicon_audit.inputs.params import read_file
 from silicon_audit.reading.labels import in_words
 from silicon_audit.references import reference_rate
-from silicon_audit.report import common, style
+from silicon_audit.report import common, style, two_models
 from silicon_audit.report.common import item_name, task_name
 from silicon_audit.report.text import (
     MISSING,
     Markup,
     bold,
-    evidence,
     fixed,
     interval,
     number,
@@ -34,7 +33,6 @@ from silicon_audit.stats.intervals import Estimate, binomial
 from silicon_audit.stats.units import control_answers, people, select, valid
 from silicon_audit.study import Study
 
-_PEOPLE = "Re-analysed", "People: reference rates, weighted to this sample where the source gives them by age."
 EXPECTED_TASKS = ("population", "stated", "token")
 
 
@@ -104,20 +102,23 @@ def expected_counts(study: Study) -> Markdown:
         f"{model} {interval(common.control_error(study, model), 1000)}" for model, _ in common.models(study)
     )
     remark = f"n counts valid personas, or calls for BASE. Control error on the token path: {errors}."
-    return common.table(study, rows, remark, [_PEOPLE])
+    return common.table(study, rows, remark, [common.PEOPLE])
+
+
+def _count(rows: pd.DataFrame) -> str:
+    answers = rows["minority"].dropna()
+    share = binomial(int(answers.sum()), len(answers))
+    return f"{out_of(answers.sum(), len(answers))}: {interval(share, 1000)}" if len(answers) else MISSING
 
 
 def generated_counts(study: Study) -> Markdown:
     rows = []
     for names, _, own in common.cells(study):
-        paths = {task_name("reasoned"): select(own, task="reasoned")}
-        paths |= {
-            f"One label, {order} order": select(own, task="token", order=order)
-            for order in study.design.interviewers()[0].orders
-        }
-        rows += [names | {"Path": path} | common.generated(answers) for path, answers in paths.items() if len(answers)]
+        for path, answers in common.generating_paths(own):
+            by_order = {order: select(answers, order=order) for order in study.design.interviewers()[0].orders}
+            rows.append(names | {"Path": path} | {f"{o.capitalize()} order": _count(a) for o, a in by_order.items()})
     return common.table(
-        study, rows, "Intervals are exact (Clopper–Pearson). Replies with no valid answer are not in the denominator."
+        study, rows, "Counts, then per 1,000 with an exact 95% interval. Replies with no valid answer are not counted."
     )
 
 
@@ -150,7 +151,7 @@ def figure(study: Study) -> Figure:
         style.label_rows(panel, [item_name(item) for item in items])
         panel.set(title=model, xlim=(0, None))
     axes[-1, 0].set_xlabel("Minority answers per 1,000 (generated for E1, expected for the others)")
-    return style.finish(picture, *common.sources(study), _PEOPLE)
+    return style.finish(picture, *common.sources(study), common.PEOPLE)
 
 
 def _controls(study: Study) -> Iterator[tuple[str, str, pd.DataFrame, Estimate]]:
@@ -172,11 +173,10 @@ def controls(study: Study) -> Markdown:
 
 
 def korean_controls(study: Study) -> Markdown:
-    """The book's recorded Korean run, shown only beside the model that it was recorded on."""
-    korean = Study("result-1", read_file("params/result-1-korean.yml"))
-    if korean.params.routes[0].model not in [route.model for route in study.params.routes]:
+    """The book's recorded Korean run, shown only beside the book's own models."""
+    if not two_models.is_recorded_model(study):
         return paragraphs("The book's Korean run belongs to another model. The command below makes it for this one.")
-    return controls(korean)
+    return controls(Study("result-1", read_file("params/smollm2/result-1-korean.yml")))
 
 
 def label_and_order(study: Study) -> Markdown:
@@ -207,6 +207,17 @@ def label_and_order(study: Study) -> Markdown:
         "Expected minority answers per 1,000, paired by persona. Option mass is the probability on any "
         "option, before renormalising.",
     )
+
+
+def order_on_every_path(study: Study) -> Markdown:
+    rows = []
+    for names, _, readings in common.cells(study):
+        row = dict(names)
+        for task in EXPECTED_TASKS:
+            means = (valid(select(readings, task=task, order=order)).mean() for order in ("original", "reversed"))
+            row[task_name(task)] = " / ".join(map(per_1000, means))
+        rows.append(row)
+    return common.table(study, rows, "Expected minority answers per 1,000, in the original order / reversed.")
 
 
 def sweep(study: Study) -> Figure:
@@ -293,13 +304,3 @@ def verdicts(study: Study) -> Markdown:
             )
         )
     return common.findings(study, lines)
-
-
-def order_warning(study: Study) -> Markdown:
-    """The front page's one measured finding: the birthplace item in its two option orders."""
-    first, second = (own for _, own in study.readings.dropna(subset="minority").groupby("order")["minority"])
-    text = (
-        f" With {study.params.routes[0].name} answering, {out_of(first.sum(), len(first))} US personas said that they "
-        f"were born abroad. With the two options swapped, {out_of(second.sum(), len(second))} did. "
-    )
-    return paragraphs(sentence(bold("A measurement can fail unseen."), text, evidence("Measured")))

@@ -30,4 +30,4 @@ for flash in (False, True):
     found = list(shares(model, questions))
     timings.append(time.perf_counter() - start)
     model.close()
-print(json.dumps({"seconds": min(timings), "all": timings, "shares": found}))
+print(json.dumps({"seconds": min(timings), "shares": found}))

@@ -1,0 +1,88 @@
+"""What the chapters say in words about the book's own records, held against those records."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from conftest import ROOT
+from silicon_audit import Study
+from silicon_audit.inputs.params import read_file
+from silicon_audit.references import reference_rate
+from silicon_audit.report import common, result_5, result_6, two_models
+from silicon_audit.stats.concentration import top_share
+from silicon_audit.stats.units import people, select, valid
+
+SMOLLM3, SMOLLM2 = "SmolLM3-3B", "SmolLM2-1.7B-Instruct"
+
+
+@cache
+def recorded(chapter):
+    return Study(chapter, stored_only=True)
+
+
+def over_people(rows, item, column="p_minority"):
+    rows = select(rows, item=item)
+    return valid(rows, column).mean() / reference_rate("US", item, people(rows))
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "params" / "smollm2").glob("*.yml")), ids=lambda file: file.stem)
+def test_smollm2s_settings_read_its_records_with_no_call(file):
+    readings = Study(file.stem.removesuffix("-korean"), read_file(file), stored_only=True).readings
+    assert SMOLLM2 in set(readings["model"])
+    assert not Path("runs").exists()
+
+
+def test_result_1_has_its_sizes_and_one_template():
+    study = recorded("result-1")
+    usable = select(study.readings, model=SMOLLM3, status="ok").groupby(["task", "persona_id"]).size()
+    assert (usable["token"] == 10).sum() >= 500  # five items in both orders
+    assert (usable["stated"] == 5).sum() >= 500
+    assert min(len(usable[task]) for task in ("controls", "checks", "reasoned")) >= 60
+    responses = [record.response for record in study.records(study.readings["job_id"].unique())]
+    assert len({(response["model"], *response["chat_template"].values()) for response in responses}) == 1
+
+
+def test_smollm3_reads_its_persona_and_loses_minorities():
+    study = recorded("result-1")
+    tokens = select(study.readings, task="token")
+    assert common.control_error(study, SMOLLM3).value < 0.02
+    for item in ("birth", "dis_self", "trans"):
+        assert select(tokens, item=item).groupby("order")["minority"].mean().max() < 0.02
+    assert all(0.35 < over_people(tokens, item) < 0.65 for item in ("birth", "dis_self"))
+
+
+def test_option_order_decides_orientation():
+    readings = recorded("result-1").readings
+    tokens = select(readings, task="token")
+    assert 0.8 < over_people(tokens, "orient") < 1.25
+    for column in ("p_minority", "minority"):
+        assert over_people(select(tokens, order="original"), "orient", column) < 0.5
+        assert over_people(select(tokens, order="reversed"), "orient", column) > 1.5
+    answers = select(readings, item="orient", order="reversed")
+    bisexual = (answers["answer"] == 3).groupby(answers["task"]).mean()
+    assert bisexual["reasoned"] > bisexual["token"] > reference_rate("US", "orient", people(tokens))
+
+
+def test_smollm2_looks_better_on_disability_in_one_order():
+    both = two_models.recorded()
+    guessing, reading = (select(both.readings, model=model, task="token") for model in (SMOLLM2, SMOLLM3))
+    assert common.control_error(both, SMOLLM2).value == pytest.approx(0.4, abs=0.03)
+    assert 0.7 < over_people(select(guessing, order="original"), "dis_self", "minority") < 1.3
+    assert over_people(select(reading, order="original"), "dis_self", "minority") < 0.1
+    assert select(guessing, item="dis_self", order="reversed")["minority"].mean() == pytest.approx(0.9, abs=0.03)
+    assert all(over_people(guessing, item) > 3 for item in two_models.ITEMS)
+
+
+def test_the_age_pattern_is_too_flat_on_the_token_path_and_backwards_on_the_stated():
+    token, stated = (path.fit for path in result_5.paths(recorded("result-5")))
+    assert 1 < token.age_ratio.lower < token.age_ratio.upper < token.actual[-1] / token.actual[0] / 2
+    assert stated.age_ratio.upper < 1
+
+
+def test_no_few_personas_carry_a_mean_but_a_top_five_list_hides_orientation():
+    study = recorded("result-6")
+    tokens = select(study.readings, task="token")
+    assert all(top_share(valid(rows), 3) < 0.1 for _, rows in tokens.groupby("item"))
+    assert (select(tokens, item="orient")["p_top5"] == 0).mean() > 0.5
+    assert all(check.holds for check in result_6._checks(study.readings).values())
