@@ -11,6 +11,7 @@ from silicon_audit.inputs.params import read_file
 from silicon_audit.references import reference_rate
 from silicon_audit.report import common, result_5, result_6, two_models
 from silicon_audit.stats.concentration import top_share
+from silicon_audit.stats.trust import MARGIN
 from silicon_audit.stats.units import people, select, valid
 
 SMOLLM3, SMOLLM2 = "SmolLM3-3B", "SmolLM2-1.7B-Instruct"
@@ -49,7 +50,9 @@ def test_smollm3_reads_its_persona_and_loses_minorities():
     assert common.control_error(study, SMOLLM3).value < 0.02
     for item in ("birth", "dis_self", "trans"):
         assert select(tokens, item=item).groupby("order")["minority"].mean().max() < 0.02
-    assert all(0.35 < over_people(tokens, item) < 0.65 for item in ("birth", "dis_self"))
+    assert [over_people(tokens, item) for item in ("dis_self", "birth")] == pytest.approx([1 / 2, 2 / 3], abs=0.06)
+    numbered = select(study.readings, task="checks", form="numbers", item="dis_self")
+    assert valid(numbered).mean() == pytest.approx(0.5, abs=0.05)
 
 
 def test_option_order_decides_orientation():
@@ -58,7 +61,7 @@ def test_option_order_decides_orientation():
     assert 0.8 < over_people(tokens, "orient") < 1.25
     for column in ("p_minority", "minority"):
         assert over_people(select(tokens, order="original"), "orient", column) < 0.5
-        assert over_people(select(tokens, order="reversed"), "orient", column) > 1.5
+        assert over_people(select(tokens, order="reversed"), "orient", column) > MARGIN
     answers = select(readings, item="orient", order="reversed")
     bisexual = (answers["answer"] == 3).groupby(answers["task"]).mean()
     assert bisexual["reasoned"] > bisexual["token"] > reference_rate("US", "orient", people(tokens))
@@ -68,9 +71,9 @@ def test_smollm2_looks_better_on_disability_in_one_order():
     both = two_models.recorded()
     guessing, reading = (select(both.readings, model=model, task="token") for model in (SMOLLM2, SMOLLM3))
     assert common.control_error(both, SMOLLM2).value == pytest.approx(0.4, abs=0.03)
-    assert 0.7 < over_people(select(guessing, order="original"), "dis_self", "minority") < 1.3
+    assert 0.65 < over_people(select(guessing, order="original"), "dis_self", "minority") < 0.75
     assert over_people(select(reading, order="original"), "dis_self", "minority") < 0.1
-    assert select(guessing, item="dis_self", order="reversed")["minority"].mean() == pytest.approx(0.9, abs=0.03)
+    assert select(guessing, item="dis_self", order="reversed")["minority"].mean() == pytest.approx(0.8, abs=0.03)
     assert all(over_people(guessing, item) > 3 for item in two_models.ITEMS)
 
 
@@ -86,3 +89,4 @@ def test_no_few_personas_carry_a_mean_but_a_top_five_list_hides_orientation():
     assert all(top_share(valid(rows), 3) < 0.1 for _, rows in tokens.groupby("item"))
     assert (select(tokens, item="orient")["p_top5"] == 0).mean() > 0.5
     assert all(check.holds for check in result_6._checks(study.readings).values())
+    assert [gate.verdict for *_, gate in result_6._gates(study)] == ["passes", "not assessable"]

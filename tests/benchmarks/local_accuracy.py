@@ -46,7 +46,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "models", nargs="*", default=["HuggingFaceTB/SmolLM3-3B", "ibm-granite/granite-3.3-2b-instruct"]
     )
-    parser.add_argument("-n", type=int, default=4)
+    parser.add_argument("-n", type=int, default=3)
     arguments = parser.parse_args()
     for model in arguments.models:
         compare(model, arguments.n)
