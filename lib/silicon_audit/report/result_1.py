@@ -235,6 +235,7 @@ def sweep(study: Study) -> Figure:
             sns.barplot(long, x="Temperature", y="Replies", hue="kind", palette=kinds, saturation=1, ax=panel)
             for bars in panel.containers:
                 panel.bar_label(bars, fontsize=7.5)
+            panel.margins(y=0.12)  # room for the labels
             panel.set_title(item_name(item) + (f"\n{model}" if len(axes) > 1 else ""))
     return style.finish(picture, *common.sources(study))
 
