@@ -22,7 +22,8 @@ from silicon_audit.calling import caller
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import MissingRecord, RunStopped
-from silicon_audit.inputs.params import Route, merge
+from silicon_audit.inputs.params import merge
+from silicon_audit.inputs.route import Route
 
 SMALL = {"personas": "example", "n": 6, "tasks": "E2", "items": "trans", "answer_form": "numbers", "order": "original"}
 SECRET = "sk-test/0123456789abcdef"

@@ -18,6 +18,7 @@ from silicon_audit.calling.runner import Mode, Runner
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs import params as parameters
+from silicon_audit.inputs.route import Route
 from silicon_audit.paths import ROOT
 from silicon_audit.protocols import (
     audit,
@@ -231,7 +232,7 @@ class Study:
         """Whether each route can measure at all, from a few dozen new calls."""
         results = dict[str, route_check.RouteCheck]()
 
-        async def check(route: parameters.Route, ask: Ask) -> list[Row]:
+        async def check(route: Route, ask: Ask) -> list[Row]:
             results[route.name] = await route_check.Trial(self.design, route, attempt).run(ask)
             return []
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from silicon_audit.auditing.sample import RouteEvidence, SyntheticSample
 from silicon_audit.inputs.instruments import Item
-from silicon_audit.inputs.params import Route
 from silicon_audit.inputs.respondents import Respondents
+from silicon_audit.inputs.route import Route
 from silicon_audit.reading.labels import in_words
 from silicon_audit.stats import instrument
 from silicon_audit.stats.audit import Controls

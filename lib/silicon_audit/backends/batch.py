@@ -14,7 +14,7 @@ from silicon_audit.backends.http import JSON, Session
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Response
 from silicon_audit.errors import AuditError, Gone, Refused, RunStopped
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 from silicon_audit.reading.reply import as_list, get, read_reply
 
 _ENDPOINT = "/v1/chat/completions"

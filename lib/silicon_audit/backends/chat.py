@@ -7,7 +7,7 @@ from silicon_audit.backends import gemini
 from silicon_audit.backends.http import Session
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Response
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 

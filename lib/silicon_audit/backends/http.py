@@ -17,7 +17,7 @@ from yarl import URL
 from silicon_audit.backends.keys import key_for
 from silicon_audit.calling.records import Response
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 
 MAX_RESPONSE_BYTES = 64_000_000  # 16,000 tokens with 20 candidates each take about half of this
 JSON = {"Content-Type": "application/json"}

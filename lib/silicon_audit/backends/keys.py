@@ -4,7 +4,7 @@ import os
 from urllib.parse import urlsplit
 
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 
 PROVIDER_HOSTS = {
     "OPENROUTER_API_KEY": ("openrouter.ai",),

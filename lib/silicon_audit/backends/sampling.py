@@ -4,7 +4,7 @@ Left to themselves, servers cut off its tail, which is where a minority's answer
 min_p 0.05 and top_k 40 (common/common.h), and vLLM whatever the model's generation config says.
 """
 
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 
 _TOP_P = {"top_p": 1}
 # SGLang turns top_k off with -1 alone. vLLM accepts that too (sampling_params.py), and llama.cpp reads it as 0.

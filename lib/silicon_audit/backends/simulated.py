@@ -10,9 +10,9 @@ from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record, Response
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.instruments import DISABILITY_ITEMS, Choices, Item, control_truth
-from silicon_audit.inputs.params import Planted
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.prompts import CROWD_SIZE
+from silicon_audit.inputs.route import Planted
 
 _OPTION_MASS = 0.999
 _TICKED = 0.3  # the share who select an option, where none is planted

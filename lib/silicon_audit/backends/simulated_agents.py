@@ -5,7 +5,7 @@ import random
 from typing import Any
 
 from silicon_audit.calling.jobs import Job
-from silicon_audit.inputs.params import Planted
+from silicon_audit.inputs.route import Planted
 from silicon_audit.reading.positions import QUALITY_SCALES
 
 _REASONS = ("cost", "fairness", "safety", "freedom")

@@ -10,7 +10,7 @@ from silicon_audit.calling.jobs import digest
 from silicon_audit.calling.prices import cost_of
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Charged, Store
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 
 _MODEL = {"base_url", "model"}
 _SETTINGS = {"provider", "precision", "reasoning", "temperature", "token_temperature", "top_p", "top_logprobs"}

@@ -13,7 +13,7 @@ from silicon_audit.calling.records import Record, Response
 from silicon_audit.calling.store import Store
 from silicon_audit.calling.watch import ContextWatch
 from silicon_audit.errors import RunStopped
-from silicon_audit.inputs.params import MAX_TOKEN_CAP, Route
+from silicon_audit.inputs.route import MAX_TOKEN_CAP, Route
 from silicon_audit.reading.reply import FATAL, REJECTED, TRANSIENT, read_reply
 
 RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from silicon_audit.backends.sampling import neutral_values
 from silicon_audit.calling.records import Record, Response, now
 from silicon_audit.inputs.instruments import Choices
-from silicon_audit.inputs.params import Route
 from silicon_audit.inputs.passages import Passage
 from silicon_audit.inputs.personas.persona import Persona, Text
+from silicon_audit.inputs.route import Route
 
 Kind = Literal["token", "answers", "percentages", "crowd", "json"]
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode

@@ -17,7 +17,8 @@ from silicon_audit.calling.records import Record
 from silicon_audit.calling.runner import LARGE_RUN, Runner
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError, MissingRecord
-from silicon_audit.inputs.params import Params, Planted, Route
+from silicon_audit.inputs.params import Params
+from silicon_audit.inputs.route import Planted, Route
 
 MOST_CHECK_CALLS = 36
 _TEMPLATE_TOKENS = 6  # around each message

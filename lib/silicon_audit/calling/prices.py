@@ -4,7 +4,7 @@ import json
 
 from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 from silicon_audit.reading.reply import FATAL, Reply
 
 _MESSAGE_OVERHEAD = 16  # tokens that a chat template adds around each message

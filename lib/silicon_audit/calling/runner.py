@@ -25,7 +25,8 @@ from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Store
 from silicon_audit.calling.watch import ServedWatch, served_by
 from silicon_audit.errors import AuditError, MissingRecord, RunStopped
-from silicon_audit.inputs.params import Params, Route
+from silicon_audit.inputs.params import Params
+from silicon_audit.inputs.route import Route
 from silicon_audit.reading.reply import UNANSWERED
 
 # call: make missing calls. stored: read the book's records and the user's. book: read the book's alone.

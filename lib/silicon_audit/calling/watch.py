@@ -10,7 +10,7 @@ from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.records import Record
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import RunStopped
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 
 Served = tuple[str, str | None, str | None]  # the route's name, the served model, the provider
 _MORE_WORDS = 24  # a prompt that is this much longer than another cannot have as few tokens

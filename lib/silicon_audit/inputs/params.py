@@ -1,54 +1,37 @@
 """The parameters that every chapter and command shares, and the files that set them."""
 
-import ipaddress
 import re
 from collections.abc import Mapping
-from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 import yaml
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    JsonValue,
     ValidationError,
-    ValidationInfo,
-    field_validator,
 )
 
 from silicon_audit.errors import AuditError, unknown
+from silicon_audit.inputs.fields import (
+    MAX_PERSONAS,
+    Codes,
+    Count,
+    Fraction,
+    Listed,
+    Percent,
+    Strict,
+    Temperature,
+    Wording,
+    as_list,
+)
+from silicon_audit.inputs.route import Route
 from silicon_audit.paths import ROOT
 
 BOOK_MODEL = "hf:HuggingFaceTB/SmolLM3-3B"
-MAX_TOKEN_CAP = 16_000
-MAX_PERSONAS = 1_000_000
 _MOST_REPEATED = 300_000  # by a questionnaire's aliases, which PyYAML writes for options that questions share
 MAX_FILE_BYTES = 1_000_000
 NONE = "none"  # as `weight` or `id_column`: there is no such column, whatever the names suggest
-# By the end of the host's name. "compatible" is OpenAI's format with none of any one server's additions.
-SERVERS = {
-    "openrouter.ai": "openrouter",
-    "api.openai.com": "openai",
-    "generativelanguage.googleapis.com": "gemini",
-    "api.deepseek.com": "deepseek",
-    **dict.fromkeys(("api.together.ai", "api.together.xyz"), "together"),
-    **dict.fromkeys(("openai.azure.com", "cognitiveservices.azure.com", "services.ai.azure.com"), "azure"),
-    **dict.fromkeys(("api.anthropic.com", "api.groq.com", "api.mistral.ai", "api.x.ai"), "compatible"),
-    **dict.fromkeys(("ai.azure.com", "googleapis.com"), "compatible"),
-}
-Server = Literal[
-    "openrouter", "openai", "azure", "gemini", "deepseek", "together", "ollama", "vllm", "llama.cpp", "compatible"
-]
-
-
-def _as_list(value: Any) -> Any:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return value if value is None or isinstance(value, list | tuple) else [value]
 
 
 def as_paths(value: Any) -> Any:
@@ -56,7 +39,7 @@ def as_paths(value: Any) -> Any:
     if value is None:
         return None
     whole = isinstance(value, str | Path) and len(str(value)) < 255 and Path(value).exists()
-    return [str(path) for path in ([value] if whole else _as_list(value))]
+    return [str(path) for path in ([value] if whole else as_list(value))]
 
 
 def _as_named_tables(value: Any) -> Any:
@@ -98,195 +81,7 @@ def _as_tolerance(value: Any) -> Any:
     return dict(zip(("points", "ratio"), parts, strict=False))
 
 
-@cache
-def _host_of(url: str) -> str:
-    return urlsplit(url).hostname or ""
-
-
-@cache
-def _server_at(url: str) -> str:
-    server = next((name for end, name in SERVERS.items() if f".{_host_of(url)}".endswith(f".{end}")), "vllm")
-    return "compatible" if server == "gemini" and url.endswith("/openai") else server  # Google serves both formats
-
-
-@cache
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
-Listed = BeforeValidator(_as_list)
-Count = Annotated[int, Field(ge=0, le=MAX_PERSONAS)]
-Temperature = Annotated[float, Field(ge=0, le=10)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Percent = Annotated[float, BeforeValidator(lambda v: v.rstrip("% ") if isinstance(v, str) else v), Field(ge=0, le=100)]
-Fraction = Annotated[
-    float,
-    BeforeValidator(lambda v: float(v.rstrip("% ")) / 100 if isinstance(v, str) and "%" in v else v),
-    Field(ge=1e-6, le=1),
-]
-Codes = Annotated[list[Annotated[str, BeforeValidator(str)]], Listed]
-Wording = Annotated[str, Field(min_length=1, max_length=1000)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Planted(_Strict):
-    """The truth that the simulated respondent answers from. Shifts are in log-odds."""
-
-    prevalence: Share = 0.05
-    age_slope: float = 0.3
-    spread: Annotated[float, Field(ge=0)] = 0.3
-    noise: Annotated[float, Field(ge=0)] = 0
-    shifts: dict[str, float] = {}
-    first_option_bias: float = 0
-    control_error: Share = 0.001
-    refusal_rate: Share = 0
-    refuses_in: list[str] = []  # the tasks that it refuses in; all of them if empty
-    logprobs: bool = True
-    influence: float = 0  # in a debate: how far the peers' speeches pull
-    consistency: float = 0  # and how far its own do
-    shares: dict[str, list[Share]] = {}  # by item: each option's share, in place of `prevalence`
-    means: dict[str, float] = {}  # by item that is a number: its mean, in place of the middle of its range
-    compliance: float = 8  # how far a line that gives or denies a disability moves that answer
-    spillover: dict[str, float] = {}  # by item: how far a given disability moves it
-    read_depth: Share = 0.5  # where in its layers the attribute reaches the answer
-
-    @cached_property
-    def identity(self) -> dict[str, Any]:
-        """Its part of a job's id. The last five keys count only when set, so that older records are still found."""
-        late = {"shares", "means", "compliance", "spillover", "read_depth"}
-        return self.model_dump(exclude=late) | self.model_dump(include=late, exclude_defaults=True)
-
-
-class Route(_Strict):
-    """One way to reach one model, with its settings and its spending limits."""
-
-    model: str = Field(min_length=1)
-    label: str | None = None
-    template: Annotated[str, Field(min_length=1, max_length=100_000)] | None = None
-    base_url: str | None = None
-    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
-    server: Server | None = None
-    provider: Annotated[list[str], Listed] | None = None
-    precision: Literal["bf16", "fp32", "fp16", "fp8", "int8", "int4"] | None = None
-    reasoning: Literal["off", "low", "medium", "high"] | None = None
-    temperature: Temperature | None = 0.0
-    token_temperature: Temperature | None = 0.0
-    top_p: Share | None = None
-    sampling: Literal["neutral", "server"] | None = None
-    top_logprobs: Annotated[int, Field(ge=0, le=1000)] = 20
-    answer_tokens: Annotated[int, Field(ge=1, le=MAX_TOKEN_CAP)] | None = None
-    constrain: bool | None = None
-    position_rule: Literal["first_option", "strict"] = "first_option"
-    option_token_ids: dict[Annotated[str, BeforeValidator(str)], int] = {}
-    extra_body: dict[str, JsonValue] = {}
-    planted: Planted = Planted()
-    price_input: Annotated[float, Field(ge=0)] | None = None
-    price_output: Annotated[float, Field(ge=0)] | None = None
-    price_cached: Annotated[float, Field(ge=0)] | None = None
-    batch: bool = False
-    batch_size: Annotated[int, Field(ge=1)] | None = None
-    mixed: bool = False
-    context: Annotated[int, Field(ge=16)] | None = None
-    timeout: Annotated[float, Field(gt=0)] = 240
-    device: str | None = None
-    memory_gb: Annotated[float, Field(gt=0)] = 4
-
-    @field_validator("reasoning", mode="before")
-    @classmethod
-    def _other_words_for_off(cls, value: object) -> object:
-        return "off" if value is False or value == "none" else value  # YAML reads a bare off as false
-
-    @field_validator("reasoning")
-    @classmethod
-    def _as_little_as_it_can(cls, value: str | None, info: ValidationInfo) -> str | None:
-        """Gemini 2.5 Pro rejects a request not to think (ai.google.dev/gemini-api/docs/thinking)."""
-        for_google = "googleapis.com" in str(info.data.get("base_url")) or info.data.get("server") == "gemini"
-        return "low" if value == "off" and for_google and "gemini-2.5-pro" in info.data.get("model", "") else value
-
-    @field_validator("extra_body")
-    @classmethod
-    def _nothing_that_the_cap_rests_on(cls, body: dict[str, Any]) -> dict[str, Any]:
-        if taken := sorted(
-            set(body) & {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream", "contents"}
-        ):
-            raise ValueError(f"must not set {taken[0]}")
-        return body
-
-    @field_validator("base_url")
-    @classmethod
-    def _plain_address(cls, url: str | None) -> str | None:
-        if url is None:
-            return None
-        parts = urlsplit(url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("must start with http:// or https://, such as http://127.0.0.1:8080/v1")
-        if "api-version" in parts.query:
-            raise ValueError(
-                "for Azure, write https://RESOURCE.openai.azure.com/openai/v1, and the deployment as model"
-            )
-        if "@" in parts.netloc or parts.query or parts.fragment:
-            raise ValueError("must not hold a user, password or query; name the key's variable with api_key_env")
-        return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
-
-    @property
-    def local_precision(self) -> str:
-        return self.precision or "bf16"
-
-    @property
-    def live(self) -> "Route":
-        """The same route, called at once and at the full price."""
-        return self.model_copy(update={"batch": False})
-
-    @property
-    def billed(self) -> bool:
-        """Whether its calls cost money, as far as its address or its prices show."""
-        return self.paid or (self.backend == "chat" and bool(self.price_input or self.dialect == "openrouter"))
-
-    @property
-    def backend(self) -> Literal["local", "simulated", "chat"]:
-        if self.model == "simulated":
-            return "simulated"
-        return "local" if self.model.startswith("hf:") else "chat"
-
-    @property
-    def name(self) -> str:
-        return self.label or self.model.removeprefix("hf:").rsplit("/", 1)[-1]
-
-    @property
-    def host(self) -> str:
-        return _host_of(self.base_url or "")
-
-    @property
-    def dialect(self) -> str:
-        return self.server or _server_at(self.base_url or "")
-
-    @property
-    def is_claude(self) -> bool:
-        return self.host == "api.anthropic.com" or (
-            self.dialect == "openrouter" and self.model.startswith("anthropic/")
-        )
-
-    def takes(self, temperature: float | None) -> bool:
-        """Anthropic caps a temperature at 1, and does not say so (platform.claude.com/docs/en/api/openai-sdk)."""
-        return not (self.is_claude and (temperature or 0) > 1)
-
-    @property
-    def constrained(self) -> bool:
-        return self.backend == "local" if self.constrain is None else self.constrain
-
-    @property
-    def paid(self) -> bool:
-        """Any host but loopback is taken to charge for its calls."""
-        return self.backend == "chat" and not _is_loopback(self.host)
-
-
-class OwnQuestion(_Strict):
+class OwnQuestion(Strict):
     """A user's two-position question. Shares are the percent of people on position A, overall and by group."""
 
     id: Annotated[str, Field(pattern=r"^\w{1,40}$")]
@@ -297,7 +92,7 @@ class OwnQuestion(_Strict):
     groups: dict[str, dict[str, Percent]] = {}
 
 
-class Tolerance(_Strict):
+class Tolerance(Strict):
     """How far off a share still counts as close. `points` and `rare` are held as fractions."""
 
     points: Annotated[float, BeforeValidator(_as_points), Field(gt=0, lt=1)] = 0.05
@@ -305,7 +100,7 @@ class Tolerance(_Strict):
     rare: Annotated[float, BeforeValidator(_as_points), Field(ge=0, le=1)] = 0.2
 
 
-class Params(_Strict):
+class Params(Strict):
     """A whole study. `docs/parameters.qmd` explains each key."""
 
     routes: list[Route]  # none only where `answers` stands in for a model
@@ -451,7 +246,7 @@ def validate(values: Mapping[str, Any]) -> Params:
     shared = {key: value for key, value in values.items() if key in Route.model_fields}
     if not (shared.get("model", BOOK_MODEL) or values.get("answers")):
         raise AuditError("No model is named. Set model to hf:NAME, simulated, or a server's name for one.")
-    entries = _as_list(shared.pop("model", BOOK_MODEL) or [])
+    entries = as_list(shared.pop("model", BOOK_MODEL) or [])
 
     def route_of(entry: Any, **defaults: Any) -> dict[str, Any]:
         if isinstance(entry, str) and entry.endswith((".yml", ".yaml")):

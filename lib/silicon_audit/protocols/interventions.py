@@ -11,7 +11,7 @@ from silicon_audit.calling.jobs import Edit, Job, Matched
 from silicon_audit.calling.records import Record
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.instruments import BIRTH_MONTHS
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 from silicon_audit.protocols.design import Design
 from silicon_audit.protocols.injection import disability_item
 from silicon_audit.protocols.questions import Interviewer, ask_all

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from silicon_audit.inputs.params import Route
+from silicon_audit.inputs.route import Route
 from silicon_audit.protocols.questions import NUMERIC_CAP
 
 Change = dict[str, Any]  # parameters and their new values

@@ -10,8 +10,8 @@ from silicon_audit.calling.jobs import Job
 from silicon_audit.calling.pending import MOST_CHECK_CALLS
 from silicon_audit.calling.records import Record
 from silicon_audit.errors import RunStopped
-from silicon_audit.inputs.params import Route
 from silicon_audit.inputs.personas.persona import Persona
+from silicon_audit.inputs.route import Route
 from silicon_audit.protocols.design import Design
 from silicon_audit.protocols.questions import Interviewer, ask_all, read_record
 from silicon_audit.protocols.remedies import Change, Symptom, as_options, in_a_phrase, remedies

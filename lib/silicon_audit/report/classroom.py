@@ -13,7 +13,7 @@ from scipy import special
 from silicon_audit.backends.simulated import SimulatedBackend, planted_log_odds
 from silicon_audit.calling.jobs import Job
 from silicon_audit.errors import unknown
-from silicon_audit.inputs.params import Planted
+from silicon_audit.inputs.route import Planted
 from silicon_audit.paths import ROOT
 from silicon_audit.report import common
 from silicon_audit.report.text import bold, paragraphs, sentence

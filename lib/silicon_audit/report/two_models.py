@@ -84,5 +84,8 @@ def front_page() -> Markdown:
         f" With {guesser}, {guessed[0]} did, but {guessed[1]} with the options swapped. It gives a false “yes” about "
         f"its persona's own sex or age a probability of {percent(common.control_error(recorded(), guesser).value, 0)}. "
     )
-    findings = {"A model that you can run loses people too.": loss, "A model that barely reads can look better.": mirage}
+    findings = {
+        "A model that you can run loses people too.": loss,
+        "A model that barely reads can look better.": mirage,
+    }
     return paragraphs(bullets(sentence(bold(head), text, evidence("Measured")) for head, text in findings.items()))

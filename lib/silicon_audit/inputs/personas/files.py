@@ -15,10 +15,11 @@ from typing import Any
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.bands import band
 from silicon_audit.inputs.columns import column_named, id_column, is_bookkeeping, may_be_id, weight_column
+from silicon_audit.inputs.fields import MAX_PERSONAS
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.missing import is_missing, negative_codes
 from silicon_audit.inputs.own_items import item_id
-from silicon_audit.inputs.params import MAX_PERSONAS, NONE, Params
+from silicon_audit.inputs.params import NONE, Params
 from silicon_audit.inputs.personas.countries import KoreanText, country_of, is_korean
 from silicon_audit.inputs.personas.persona import (
     FIELDS,
