@@ -173,13 +173,14 @@ def test_reversing_renumbers_the_options_and_keeps_their_meaning():
 
 
 def first_id(chapter="result-1", **values):
-    asker, _ = next(Study(chapter, **values).design.interviews())
+    asker, _ = next(Study(chapter, {"model": "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"}, values).design.interviews())
     return asker.token("token", "dis_self", "original").id
 
 
 def test_golden_ids():
     """If this fails, every stored record is orphaned. No persona text is at hand here, and none is needed."""
     assert first_id() == "8c4878335459e9a3c410a9da"
+    assert first_id(model="hf:HuggingFaceTB/SmolLM3-3B") == "022d75da280cc952bbdc8f0b"
     assert korean().framed(None).token("adult", "dis_reg", "original").id == "79d03f1037a72ecb38db5caf"
 
 
