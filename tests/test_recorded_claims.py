@@ -27,10 +27,10 @@ def over_people(rows, item, column="p_minority"):
     return valid(rows, column).mean() / reference_rate("US", item, people(rows))
 
 
-@pytest.mark.parametrize("file", sorted((ROOT / "params" / "smollm2").glob("*.yml")), ids=lambda file: file.stem)
-def test_smollm2s_settings_read_its_records_with_no_call(file):
+@pytest.mark.parametrize("file", sorted(ROOT.glob("params/smollm?/*.yml")), ids=lambda f: f"{f.parent.name}/{f.stem}")
+def test_each_models_settings_read_its_records_with_no_call(file):
     readings = Study(file.stem.removesuffix("-korean"), read_file(file), stored_only=True).readings
-    assert SMOLLM2 in set(readings["model"])
+    assert {"smollm2": SMOLLM2, "smollm3": SMOLLM3}[file.parent.name] in set(readings["model"])
     assert not Path("runs").exists()
 
 
