@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.venv
 CONDA_TOOL := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
 
 ifeq ($(CONDA_TOOL),)
-CREATE := python3 -m venv --clear "$(ENV)" && "$(ENV)/bin/pip" install --quiet --editable ".[quarto]"
+CREATE := python$(shell cat .python-version) -m venv --clear "$(ENV)" && "$(ENV)/bin/pip" install --quiet --editable ".[quarto]"
 RUN := PATH="$(ENV)/bin:$$PATH"
 PEER_ENV = python3 -m venv "$@"
 ADD := @echo "Without conda, the tests skip what needs any of these that is not on PATH:"

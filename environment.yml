@@ -3,7 +3,7 @@
 name: who-goes-missing
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
+  - python=3.15
   - quarto=1.9.38
   - pip
   - pip:

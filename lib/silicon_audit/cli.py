@@ -1,4 +1,4 @@
-"""The `silicon-audit` command. Each command imports what it needs, so that `--help` is instant."""
+"""The `silicon-audit` command. Its imports are lazy, so that `--help` is instant."""
 
 import argparse
 import atexit
@@ -8,12 +8,18 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from silicon_audit.errors import AuditError, RunStopped
-
-if TYPE_CHECKING:
-    from silicon_audit.study import Study
+lazy from silicon_audit.auditing.result import Audit, table_paths
+lazy from silicon_audit.calling.pending import export_requests, import_results
+lazy from silicon_audit.inputs.params import read_file, read_yaml
+lazy from silicon_audit.paths import ROOT
+lazy from silicon_audit.publishing.export import check_format, write_table
+lazy from silicon_audit.publishing.render import find_quarto, render_chapter
+lazy from silicon_audit.reading.response import read_response
+lazy from silicon_audit.stats.power import sample_sizes
+lazy from silicon_audit.study import Study
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's default, looking for garbage takes a tenth of an audit's time
 _WORDING = ("template", "question", "label")  # parameters that are text, even in brackets
@@ -81,10 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _study(arguments: argparse.Namespace) -> "Study":
-    from silicon_audit.inputs.params import read_file, read_yaml
-    from silicon_audit.study import Study
-
+def _study(arguments: argparse.Namespace) -> Study:
     def value(key: str, text: str) -> object:
         # Anything but a list, a mapping or null stays text for its parameter's own type to read.
         if text.casefold() == "null":
@@ -102,7 +105,7 @@ def _tell(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def _collect(study: "Study") -> None:
+def _collect(study: Study) -> None:
     try:
         study.run("call", keep=False)
     finally:  # a run that stops has spent money too
@@ -133,8 +136,6 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _chapter(arguments: argparse.Namespace) -> None:
-    from silicon_audit.publishing.render import find_quarto, render_chapter
-
     study, quarto = _study(arguments), find_quarto()
     arguments.output.mkdir(parents=True, exist_ok=True)
     _collect(study)
@@ -142,9 +143,6 @@ def _chapter(arguments: argparse.Namespace) -> None:
 
 
 def _audit(arguments: argparse.Namespace) -> None:
-    from silicon_audit.auditing.result import Audit, table_paths
-    from silicon_audit.publishing.render import find_quarto, render_chapter
-
     study, folder = _study(arguments), arguments.output
     table_paths(study, folder)  # which refuses to overwrite an input
     folder.mkdir(parents=True, exist_ok=True)
@@ -169,8 +167,6 @@ def _audit(arguments: argparse.Namespace) -> None:
 
 
 def _demo(arguments: argparse.Namespace) -> None:
-    from silicon_audit.paths import ROOT
-
     arguments.files = [ROOT / "params" / "twin-2k.yml", *arguments.files]
     _audit(arguments)
 
@@ -185,8 +181,6 @@ def _check(arguments: argparse.Namespace) -> int:
 
 
 def _plan(arguments: argparse.Namespace) -> None:
-    from silicon_audit.stats.power import sample_sizes
-
     study = _study(arguments)
     print(study.what_was_read, end="\n\n")
     if not study.params.routes:
@@ -225,31 +219,23 @@ def _plan(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from silicon_audit.publishing.export import check_format, write_table
-
     check_format(arguments.output)
     write_table(_study(arguments).table("stored"), arguments.output)
 
 
 def _batch_export(arguments: argparse.Namespace) -> None:
-    from silicon_audit.calling.pending import export_requests
-
     study = _study(arguments)
     count = export_requests(study.params, study.stages, study.fingerprint, arguments.output)
     _tell(f"{count:,} requests written to {arguments.output}." + ("" if count else " The study is complete."))
 
 
 def _batch_import(arguments: argparse.Namespace) -> None:
-    from silicon_audit.calling.pending import import_results
-
     study = _study(arguments)
     counts = import_results(study.params, study.stages, study.fingerprint, arguments.results)
     _tell(", ".join(f"{count:,} {what}" for what, count in counts.items()) + ". batch-export writes any that are left.")
 
 
 def _read(arguments: argparse.Namespace) -> None:
-    from silicon_audit.reading.response import read_response
-
     if arguments.response.stat().st_size > _MAX_RESPONSE_FILE:
         raise AuditError(f"{arguments.response} is larger than 64 MB, the limit for a response.")
     try:

@@ -31,7 +31,7 @@ class Experiment:
     @classmethod
     def of(
         cls, name: str, questions: Callable[[Interviewer, Any], Iterable[Job]], params: type[Params] = Params
-    ) -> "Experiment":
+    ) -> Experiment:
         """An experiment that puts `questions(interviewer, params)` to each persona."""
 
         def stages(design: Design) -> list[Stage]:

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+
+lazy import pandas as pd
 
 from silicon_audit.calling.account import Scope
 from silicon_audit.calling.asking import Ask, Row
@@ -23,10 +25,8 @@ from silicon_audit.interviewing import overview, route_check
 from silicon_audit.interviewing.design import Design
 from silicon_audit.paths import ROOT
 from silicon_audit.providers.records import Record
-
-if TYPE_CHECKING:
-    import pandas as pd
-
+lazy from silicon_audit.calling.pending import estimate
+lazy from silicon_audit.inputs.frames import save_frame
 
 MODE_VARIABLE = "SILICON_AUDIT_MODE"
 COLUMNS = (
@@ -102,15 +102,13 @@ class Study:
             return [self._as_files(f"{key}-{number}", part) for number, part in enumerate(value, 1)]
         return self._as_file(key, value) if hasattr(value, "to_json") else value
 
-    def _as_file(self, key: str, table: "pd.DataFrame") -> str:
+    def _as_file(self, key: str, table: pd.DataFrame) -> str:
         path = Path(self._folder.name, f"{key}-table.jsonl")
         if table.columns.has_duplicates:
             raise AuditError(f"The DataFrame for {key} has two columns of one name.")
         named = [name for name in table.index.names if name is not None and name not in table.columns]
         table = (table.reset_index(named) if named else table).dropna(how="all")
         if key.startswith(("humans", "answers")):
-            from silicon_audit.inputs.frames import save_frame
-
             return save_frame(table, path.with_name(f"{key}.parquet"))
         for column in table.select_dtypes(["category", "interval"]):  # such as pd.cut's bands
             table[column] = table[column].astype(object).map(str, na_action="ignore")
@@ -154,9 +152,8 @@ class Study:
         with closing(Store.existing(self.params.runs_dir)) as store:
             return [record for job in job_ids if (record := store.latest(job, book=True))]
 
-    def table(self, mode: Mode | None = None) -> "pd.DataFrame":
+    def table(self, mode: Mode | None = None) -> pd.DataFrame:
         """One row for each reading. The documented columns are always there, even if empty."""
-        import pandas as pd
 
         def frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
             return pd.DataFrame({name: cells or pd.Series(dtype=object) for name, cells in columns.items()}).astype(
@@ -180,7 +177,7 @@ class Study:
         return pd.concat(parts, ignore_index=True)
 
     @cached_property
-    def readings(self) -> "pd.DataFrame":
+    def readings(self) -> pd.DataFrame:
         return self.table()
 
     @cached_property
@@ -194,12 +191,8 @@ class Study:
         )
         return found._replace(personas=[*notes, *(found.personas if self.params.routes else ())])
 
-    def plan(self) -> "pd.DataFrame":
+    def plan(self) -> pd.DataFrame:
         """For each model, the calls still missing, with estimates of their tokens and cost. It makes no call."""
-        import pandas as pd
-
-        from silicon_audit.calling.pending import estimate
-
         return pd.DataFrame(estimate(self.params, self.stages, self.fingerprint))
 
     def check(self) -> list[route_check.RouteCheck]:

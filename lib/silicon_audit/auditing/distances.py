@@ -23,7 +23,7 @@ class Distances(NamedTuple):
     upper: Array
 
     @classmethod
-    def around(cls, value: Array, radius: Array) -> "Distances":
+    def around(cls, value: Array, radius: Array) -> Distances:
         return cls(value, np.maximum(value - radius, 0), value + radius)
 
 

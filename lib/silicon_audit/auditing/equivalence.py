@@ -167,7 +167,7 @@ class Tests:
         rates[0, self.tested[0]] = self._error_rate * self._split.options
         tests = self.tested[:, self._distinct].sum(axis=1)
         for places in self.groupings.values():
-            rates[places] = self._error_rate * self._split.groups / len(self.groupings) / max(tests[places].sum(), 1)
+            rates[places] = self._error_rate * self._split.groups / len(self.groupings) / max(int(tests[places].sum()), 1)
         return rates
 
     def _on_the_share(self) -> Limits:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import special
+lazy from ppi_py import ppi_mean_ci
 
 from silicon_audit.auditing.sample import SyntheticSample
 from silicon_audit.inputs.instruments import Item
@@ -46,8 +47,6 @@ def prediction_powered(answers: Weighted, predicted: Weighted, others: Weighted)
     `predicted` is the synthetic answer of each person who was asked, and `others` those of the rest.
     Those two must be weighted alike. Where only the people who were asked have weights, neither is.
     """
-    from ppi_py import ppi_mean_ci
-
     if np.ptp(predicted.values) == 0:
         return answers.mean, answers.variance
     footing = predicted.weights if np.ptp(others.weights) else np.ones(len(predicted.weights))

@@ -23,7 +23,7 @@ class Bias(NamedTuple):
     tests: Tests | None = None  # the first wording stands in the place of people
 
     @classmethod
-    def of(cls, tests: Tests) -> "Bias":
+    def of(cls, tests: Tests) -> Bias:
         count = int(tests.sides.synthetic.respondents[0])
         value, lower, upper = (float(limit[0]) for limit in distances.total_variations(tests))
         return cls(Estimate(value, lower, upper, count), tests) if count else cls()

@@ -33,15 +33,15 @@ def shortened(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def leading_models(audit: "Audit") -> list[str]:
+def leading_models(audit: Audit) -> list[str]:
     return list(audit.scorecard["model"][:MOST_MODELS])
 
 
-def judgments(audit: "Audit", models: Sequence[str]) -> list[Judgment]:
+def judgments(audit: Audit, models: Sequence[str]) -> list[Judgment]:
     return [judged for model in models for judged in audit.comparison.judgments if judged.evidence.sample.name == model]
 
 
-def overview(audit: "Audit") -> Figure:
+def overview(audit: Audit) -> Figure:
     """The test that decides each question, for the best model. Of many questions, some of each decision."""
     models = leading_models(audit)[:1]
     found = judgments(audit, models)
@@ -54,14 +54,14 @@ def overview(audit: "Audit") -> Figure:
     return show.figure(_chart(marks, by_colour, f"Share or difference (%){part}"), audit.evidence(models), 3)
 
 
-def options(audit: "Audit") -> Figure:
+def options(audit: Audit) -> Figure:
     def every_option(judged: Judgment) -> Iterator[Shown]:
         return (Shown.of(judged.tests, 0, column) for column in range(judged.tests.outcomes.options))
 
     return _by_question(audit, every_option, "Share (%)")
 
 
-def groups(audit: "Audit") -> Figure:
+def groups(audit: Audit) -> Figure:
     def every_group(judged: Judgment) -> Iterator[Shown]:
         tests = judged.tests
         column = tests.outcomes.tested - 1 if tests.outcomes.minority is None else tests.outcomes.minority
@@ -72,7 +72,7 @@ def groups(audit: "Audit") -> Figure:
     return _by_question(audit, every_group, "The minority answer (%)")
 
 
-def _by_question(audit: "Audit", tests_of: Callable[[Judgment], Iterable[Shown]], measure: str) -> Figure:
+def _by_question(audit: Audit, tests_of: Callable[[Judgment], Iterable[Shown]], measure: str) -> Figure:
     models, places = leading_models(audit), {item.id: place for place, item in enumerate(audit.comparison.items)}
     marks = [
         _Mark(judged.evidence.outcomes.item, judged.evidence.sample.name, shown)

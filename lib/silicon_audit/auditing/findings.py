@@ -37,7 +37,7 @@ class Shown(NamedTuple):
     for_close: tuple[float, float] = (np.nan, np.nan)
 
     @classmethod
-    def of(cls, tests: Tests, group: int, column: int) -> "Shown":
+    def of(cls, tests: Tests, group: int, column: int) -> Shown:
         cell, who = (group, column), tests.sides.groups[group]
         band, limits, close = ((low[cell], high[cell]) for low, high in (tests.band, tests.limits, tests.close_limits))
         label = tests.outcomes.labels[column] + (f", for {who}" if group else "")

@@ -88,7 +88,7 @@ class Agreement(NamedTuple):
         guessed: Array,
         weights: Array,
         folds: NDArray[np.intp],
-    ) -> "Agreement":
+    ) -> Agreement:
         (given, gave), (true, answered) = synthetic, people
         weights = weights * (gave & answered)
         sums = [
@@ -106,7 +106,7 @@ class Correlations(NamedTuple):
     @np.errstate(all="ignore")
     def of(
         cls, questions: list[Outcomes], answers: Mapping[str, NDArray[Any]], weights: Array, folds: NDArray[np.intp]
-    ) -> "Correlations":
+    ) -> Correlations:
         """Of places on a scale, or of giving the commonest option. Probabilities count as independent draws."""
         order = np.argsort(folds, kind="stable")
         ends = np.searchsorted(folds[order], np.arange(FOLDS + 1))

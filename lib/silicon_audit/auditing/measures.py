@@ -48,7 +48,7 @@ class Slope(NamedTuple):
     square: Array
 
     @classmethod
-    def of(cls, synthetic: Array, people: Array, weights: Array | float = 1) -> "Slope":
+    def of(cls, synthetic: Array, people: Array, weights: Array | float = 1) -> Slope:
         """Replicates of any number of differences, each [1 + FOLDS, ...]."""
         errors = _deviations(people)  # shared sampling error adds to a product of two estimates
         product = (synthetic * people - (_deviations(synthetic) * errors).sum(axis=0)) * weights
@@ -122,7 +122,7 @@ class RareAnswers(NamedTuple):
     by_people: float
 
     @classmethod
-    def of(cls, tests: Tests) -> "RareAnswers":
+    def of(cls, tests: Tests) -> RareAnswers:
         """An excess of one rare answer does not make up for the loss of another."""
         rare = tests.tested[0] & (tests.people[0] > 0) & (tests.people[0] < tests.tolerance.rare)
         if tests.tested[0, : tests.outcomes.options].all():

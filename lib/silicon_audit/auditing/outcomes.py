@@ -26,7 +26,7 @@ class Values(NamedTuple):
     answered: Array
     rows: NDArray[np.intp] | None
 
-    def expanded(self) -> "Values":
+    def expanded(self) -> Values:
         return self if self.rows is None else Values(self.table[self.rows], self.answered[self.rows], None)
 
     def by_respondent(self, column: NDArray[Any]) -> NDArray[Any]:
@@ -49,7 +49,7 @@ class Outcomes:
     range: tuple[float, float] = (0, 1)  # what a place of 0 and a place of 1 stand for
 
     @classmethod
-    def of_options(cls, item: Item, people: Array) -> "Outcomes":
+    def of_options(cls, item: Item, people: Array) -> Outcomes:
         """`people` holds their share of each option, or NaN."""
         count, labels = len(item.options), list(item.options)
         columns: list[NDArray[Any]] = list(np.eye(count))
@@ -75,7 +75,7 @@ class Outcomes:
         return cls(item, labels, count, nets, minority, range=(0, max(len(steps) - 1, 1)))
 
     @classmethod
-    def of_number(cls, item: Item, answers: Array, weights: Array) -> "Outcomes":
+    def of_number(cls, item: Item, answers: Array, weights: Array) -> Outcomes:
         """Bands that each hold about a fifth of these answers, and the mean as a share of the range."""
         known = ~np.isnan(answers) & (weights > 0)
         answers, weights = (answers[known], weights[known]) if known.any() else (np.zeros(1), np.ones(1))

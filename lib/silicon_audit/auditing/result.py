@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from silicon_audit.auditing import estimates, synthetic
 from silicon_audit.auditing.comparison import Comparison
@@ -25,11 +26,10 @@ from silicon_audit.references import Reference, covering, sex_and_age
 from silicon_audit.stats.intervals import Estimate, bounded_mean
 from silicon_audit.stats.units import select, valid
 from silicon_audit.study import Study
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from silicon_audit.show import Evidence
+lazy from silicon_audit import show
+lazy from silicon_audit.auditing import figures
+lazy from silicon_audit.publishing.render import find_quarto, render_chapter
+lazy from silicon_audit.show import Evidence
 
 COMPARED = (
     "verdicts",
@@ -133,10 +133,8 @@ class Audit:
     def notes(self) -> list[str]:
         return self.inputs.notes()
 
-    def evidence(self, models: Sequence[str] | None = None) -> "Evidence":
+    def evidence(self, models: Sequence[str] | None = None) -> Evidence:
         """The evidence label of each of these synthetic samples, or of all, and then of the people."""
-        from silicon_audit import show
-
         params, labels = self.study.params, []
         for name in models or [sample.name for sample in self.comparison.samples]:
             if given := self.inputs.given.get(name):
@@ -192,14 +190,10 @@ class Audit:
         """The decision, in the few lines that the command prints."""
         return [*self.comparison.summary(), *self.estimates_summary()]
 
-    def figure(self) -> "Figure":
-        from silicon_audit.auditing import figures
-
+    def figure(self) -> Figure:
         return figures.options(self)
 
-    def group_figure(self) -> "Figure":
-        from silicon_audit.auditing import figures
-
+    def group_figure(self) -> Figure:
         return figures.groups(self)
 
     def save_tables(self, folder: str | Path = "out") -> list[Path]:
@@ -214,8 +208,6 @@ class Audit:
 
     def save(self, folder: str | Path = "out") -> list[Path]:
         """Write the tables, then the report as a page, a PDF and a notebook. The report needs Quarto."""
-        from silicon_audit.publishing.render import find_quarto, render_chapter
-
         if self.readings is not self.study.readings or self.comparison.tolerance != self.study.params.tolerance:
             raise AuditError(
                 "The report would show the study's own readings and tolerance, not these. Use save_tables."

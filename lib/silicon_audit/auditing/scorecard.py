@@ -30,7 +30,7 @@ class Scores(NamedTuple):
     distance_by_group: dict[str, float]
 
     @classmethod
-    def of(cls, judged: Judgment, agreement: Agreement | None) -> "Scores":
+    def of(cls, judged: Judgment, agreement: Agreement | None) -> Scores:
         tests = judged.tests
         apart = distances.total_variation(tests.outcomes, tests.synthetic, tests.people)
         by_group = {

@@ -35,7 +35,7 @@ class Side(NamedTuple):
     other_surveys: tuple[Array, ...] = ()  # [groups, outcomes] by each, where surveys disagree
 
     @classmethod
-    def of(cls, tally: Tally, *parts: int) -> "Side":
+    def of(cls, tally: Tally, *parts: int) -> Side:
         return cls(tally.total(*parts), tally.replicates[list(parts)].sum(axis=0), tally.respondents, tally.weight)
 
 
@@ -50,11 +50,11 @@ class Sides(NamedTuple):
     paired: bool = False
 
     @classmethod
-    def apart(cls, outcomes: Outcomes, groups: list[Group], synthetic: Side, people: Side) -> "Sides":
+    def apart(cls, outcomes: Outcomes, groups: list[Group], synthetic: Side, people: Side) -> Sides:
         return cls(outcomes, groups, synthetic, people, independent(synthetic.mean, people.mean))
 
     @classmethod
-    def in_pairs(cls, outcomes: Outcomes, groups: list[Group], tally: Tally) -> "Sides":
+    def in_pairs(cls, outcomes: Outcomes, groups: list[Group], tally: Tally) -> Sides:
         return cls(outcomes, groups, Side.of(tally, 0, 2), Side.of(tally, 1, 2), tally.parts, True)
 
     @property

@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import NamedTuple
 
+lazy from filelock import FileLock, Timeout
+
 from silicon_audit.calling.prices import cost_of
 from silicon_audit.calling.store import Charged, Store
 from silicon_audit.inputs.route import Route
@@ -90,8 +92,6 @@ class Account:
 
     async def open(self, sleep: Callable[[float], Awaitable[None]]) -> None:
         """Wait until no other process spends on this study, then count what it has spent."""
-        from filelock import FileLock, Timeout
-
         if self._alone:
             return
         assert self.store.path

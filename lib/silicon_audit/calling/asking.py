@@ -3,16 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Record
 
 Row = dict[str, Any]
-T = TypeVar("T")
 
 
-async def all_of(steps: Sequence[Awaitable[T]]) -> list[T]:
+async def all_of[T](steps: Sequence[Awaitable[T]]) -> list[T]:
     """Run steps at once. If one fails the others still finish, so no paid answer is dropped."""
     results = [await steps[0]] if len(steps) == 1 else await asyncio.gather(*steps, return_exceptions=True)
     for result in results:
@@ -21,7 +20,7 @@ async def all_of(steps: Sequence[Awaitable[T]]) -> list[T]:
     return results  # type: ignore[return-value]
 
 
-async def together(steps: Iterable[Awaitable[list[T]]]) -> list[T]:
+async def together[T](steps: Iterable[Awaitable[list[T]]]) -> list[T]:
     return [row for rows in await all_of(list(steps)) for row in rows]
 
 

@@ -17,6 +17,7 @@ from silicon_audit.errors import Gone, Refused, RunStopped
 from silicon_audit.inputs.route import Route
 from silicon_audit.providers.jobs import Job, digest
 from silicon_audit.providers.records import Record, Response, now
+lazy from silicon_audit.providers.batch import open_service, read_results
 
 MAX_LINES, MAX_BYTES = 50_000, 190_000_000  # OpenAI allows 50,000 and 200 MB; Gemini allows more
 _LEDGER = (
@@ -72,8 +73,6 @@ class Batches:
         self._claims = Claims(store.path.parent)
         for statement in _LEDGER:
             store.write(statement)
-        from silicon_audit.providers.batch import open_service
-
         self.service = open_service(route)
 
     async def collect(self) -> None:
@@ -121,8 +120,6 @@ class Batches:
 
     def _store_results(self, name: str, results: Path, whole: bool = True) -> None:
         """Where the results are not whole, a job without one keeps its charge, and is missing again."""
-        from silicon_audit.providers.batch import read_results
-
         waiting = {}
         for blank, charge in self.store.read("SELECT blank, charge FROM batched WHERE batch = ?", name):
             record = Record(**json.loads(blank))

@@ -15,6 +15,9 @@ from silicon_audit.inputs.route import MAX_TOKEN_CAP, Route
 from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Record, Response
 from silicon_audit.reading.reply import FATAL, REJECTED, TRANSIENT, read_reply
+lazy from silicon_audit.providers.chat import ChatBackend
+lazy from silicon_audit.providers.local import LocalBackend
+lazy from silicon_audit.providers.simulated import SimulatedBackend
 
 RETRY_PAUSE = 0.5  # seconds; a rate limit without Retry-After doubles it, up to a minute
 RATE_LIMIT_PATIENCE = 900  # seconds of nothing but rate limits before the run stops
@@ -34,15 +37,9 @@ class Backend(Protocol):
 
 def open_backend(route: Route) -> Backend:
     if route.backend == "local":
-        from silicon_audit.providers.local import LocalBackend
-
         return LocalBackend(route)
     if route.backend == "simulated":
-        from silicon_audit.providers.simulated import SimulatedBackend
-
         return SimulatedBackend(route.planted)
-    from silicon_audit.providers.chat import ChatBackend
-
     return ChatBackend(route)
 
 
@@ -61,7 +58,7 @@ def next_cap(job: Job, record: Record | None) -> int | None:
 
 
 class Caller:
-    def __init__(self, route: Route, concurrency: int, store: Store, budget: Budget, stop: "Stop") -> None:
+    def __init__(self, route: Route, concurrency: int, store: Store, budget: Budget, stop: Stop) -> None:
         self.route, self.store, self.budget, self.stop = route, store, budget, stop
         self.backend = open_backend(route)
         self.calls, self.cost = 0, 0.0

@@ -4,6 +4,8 @@ import asyncio
 import errno
 import sys
 from pathlib import Path
+lazy import fcntl
+lazy import msvcrt
 
 _POLL = 0.05
 
@@ -24,13 +26,9 @@ class Claims:
     def _lock(self, key: str, take: bool) -> bool:
         try:
             if sys.platform == "win32":
-                import msvcrt
-
                 self._file.seek(int(key[:7], 16))
                 msvcrt.locking(self._file.fileno(), msvcrt.LK_NBLCK if take else msvcrt.LK_UNLCK, 1)
             else:
-                import fcntl
-
                 fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB if take else fcntl.LOCK_UN, 1, int(key[:12], 16))
         except OSError as error:
             if error.errno in (errno.EACCES, errno.EAGAIN):

@@ -19,6 +19,7 @@ from silicon_audit.inputs.route import Planted, Route
 from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Record
 from silicon_audit.providers.simulated import SimulatedBackend
+lazy from silicon_audit.providers.batch import openai_line, read_results
 
 MOST_CHECK_CALLS = 36
 _TEMPLATE_TOKENS = 6  # around each message
@@ -90,8 +91,6 @@ def _each_next_call(
 
 
 def export_requests(params: Params, stages: list[Stage], fingerprint: str | None, path: Path) -> int:
-    from silicon_audit.providers.batch import openai_line
-
     written: list[int] = []
     with path.open("w", encoding="utf-8") as file:
 
@@ -104,8 +103,6 @@ def export_requests(params: Params, stages: list[Stage], fingerprint: str | None
 
 def import_results(params: Params, stages: list[Stage], fingerprint: str | None, path: Path) -> Counter[str]:
     """Store a results file's replies, and count its lines. A bad line refuses the whole file."""
-    from silicon_audit.providers.batch import read_results
-
     wanted: dict[str, tuple[Job, int]] = {}
     _each_next_call(params, stages, fingerprint, lambda job, cap: wanted.update({line_id(job.id, cap): (job, cap)}))
     counts = Counter[str]()

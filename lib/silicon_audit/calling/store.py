@@ -149,7 +149,7 @@ class Store:
             raise RunStopped(f"Cannot write to the store {self.path}: its disk is full. Earlier records are safe.")
 
     @classmethod
-    def existing(cls, folder: Path) -> "Store":
+    def existing(cls, folder: Path) -> Store:
         """The store in `folder`, or an empty one in memory, so that reading never creates a file."""
         return cls(folder if (folder / STORE_NAME).exists() else None)
 

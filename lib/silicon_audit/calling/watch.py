@@ -52,7 +52,7 @@ class Size(NamedTuple):
     bytes: int
 
     @classmethod
-    def of(cls, text: str) -> "Size":
+    def of(cls, text: str) -> Size:
         return cls(len(text.split()), len(text.encode("utf-8", "replace")))
 
 

@@ -206,7 +206,7 @@ class AnswerReader:
         if value.startswith("[") and value.endswith("]"):
             try:
                 listed = [self._option_in_a_list(str(entry)) for entry in ast.literal_eval(value)]
-            except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            except ValueError, SyntaxError, TypeError, MemoryError, RecursionError:
                 return self._ticks_in(value[1:-1])
             return None if None in listed else [place for place in listed if place is not None]
         # An option may hold a separator itself, so the longest run of pieces that is an option wins.

@@ -11,6 +11,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+lazy import pyarrow.parquet as pq
+lazy import pyreadstat
+lazy from pyarrow import csv
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs import tables
@@ -41,7 +44,7 @@ class Column:
     ordered: bool = False
 
     @classmethod
-    def of(cls, name: str, cells: Any, **known: Any) -> "Column":
+    def of(cls, name: str, cells: Any, **known: Any) -> Column:
         places, values = pd.factorize(np.asarray(cells))
         return cls(name, np.where(places < 0, len(values), places), [*map(plain, values.tolist()), ""], **known)
 
@@ -62,7 +65,7 @@ class Column:
     def texts(self) -> NDArray[np.object_]:
         return np.array(self.values, object)[self.places]
 
-    def take(self, rows: Rows) -> "Column":
+    def take(self, rows: Rows) -> Column:
         """A row of -1 is empty."""
         return replace(self, places=np.append(self.places, len(self.values))[rows], values=[*self.values, ""])
 
@@ -86,7 +89,7 @@ class Table:
         self._load, self._columns = load, dict[str, Column]()
 
     @classmethod
-    def of(cls, name: str, columns: Iterable[Column]) -> "Table":
+    def of(cls, name: str, columns: Iterable[Column]) -> Table:
         by_name = {column.name: column for column in columns}
         return cls(name, by_name, lambda names: map(by_name.__getitem__, names))
 
@@ -103,7 +106,7 @@ class Table:
     def __len__(self) -> int:
         return len((next(iter(self._columns.values()), None) or self[self.names[0]]).places)
 
-    def take(self, rows: Rows, name: str | None = None) -> "Table":
+    def take(self, rows: Rows, name: str | None = None) -> Table:
         def load(names: list[str]) -> list[Column]:
             return [column.take(rows) for column in self.read(names)]
 
@@ -148,8 +151,6 @@ def _from_arrow(name: str, cells: Any) -> Column:
 
 
 def _separated(path: Path, name: str, encoding: str | None) -> Table:
-    from pyarrow import csv
-
     layout = tables.layout_of(path, encoding)
     header = [column or f"\0{place}" for place, column in enumerate(layout.header)]
     slowly = cache(lambda: _row_by_row(path, name, encoding))
@@ -171,7 +172,7 @@ def _separated(path: Path, name: str, encoding: str | None) -> Table:
                 csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False),
                 csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, text)),
             )
-        except (pa.ArrowInvalid, UnicodeError):  # rows of unequal length, which the slow reader pads or explains
+        except pa.ArrowInvalid, UnicodeError:  # rows of unequal length, which the slow reader pads or explains
             return slowly().read(names)
         return [_from_arrow(column, cells[column]) for column in names]
 
@@ -179,8 +180,6 @@ def _separated(path: Path, name: str, encoding: str | None) -> Table:
 
 
 def _parquet(path: Path, name: str) -> Table:
-    import pyarrow.parquet as pq
-
     def load(names: list[str]) -> Iterable[Column]:
         cells = pq.read_table(path, columns=names)
         for column in names:
@@ -198,8 +197,6 @@ def _parquet(path: Path, name: str) -> Table:
 
 
 def _labelled(path: Path, name: str) -> Table:
-    import pyreadstat
-
     reader = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
 
     def read(**options: Any) -> Any:

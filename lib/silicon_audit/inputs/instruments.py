@@ -74,7 +74,7 @@ class Choices:
     )
 
     @classmethod
-    def of(cls, item: Item, form: str, order: str) -> "Choices":
+    def of(cls, item: Item, form: str, order: str) -> Choices:
         form, places = form if form in item.forms else item.forms[0], shown_places(item, order)
         codes = tuple(item.codes[place] for place in places)
         if form == "words":
@@ -85,7 +85,7 @@ class Choices:
         return cls(item, tuple(labels), codes, form, order)
 
     @classmethod
-    def of_option(cls, item: Item, option: int, order: str) -> "Choices":
+    def of_option(cls, item: Item, option: int, order: str) -> Choices:
         step = -1 if order == "reversed" else 1
         return cls(item, item.words[::step], (1, 0)[::step], "words", order, option)
 

@@ -60,7 +60,7 @@ def option_of(text: str) -> Option:
 def read_options(value: object, where: str) -> list[Option]:
     """Codes count only if every option has one, as in "0=No" or {0: No}. A bare number is its own code."""
     if isinstance(value, dict):
-        return list(map(Option, map(cell, value), listed(list(value.values()), where)))
+        return list(map(Option, map(cell, value), listed(list(value.values()), where), strict=True))
     texts = listed(value, where)
     if len(texts) == 1:
         texts = _split_for_certain(texts[0], where)

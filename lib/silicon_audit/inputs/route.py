@@ -162,7 +162,7 @@ class Route(Strict):
         return self.precision or "bf16"
 
     @property
-    def live(self) -> "Route":
+    def live(self) -> Route:
         """The same route, called at once and at the full price."""
         return self.model_copy(update={"batch": False})
 

@@ -15,8 +15,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
+lazy import chardet
+lazy import pyarrow.parquet as pq
+
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.columns import is_bookkeeping
+lazy from silicon_audit.inputs.sheets import sheet_rows
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
 REMARKS = (
@@ -124,8 +128,6 @@ def check_file(path: Path, what: str, megabytes: int) -> None:
 
 def encoding_of(path: Path, named: str | None) -> str:
     """A named encoding takes the place of Excel's, so a study's UTF-8 files are still read as that."""
-    import chardet
-
     with path.open("rb") as file:
         telling = b"".join(islice(filterfalse(methodcaller("isascii"), file), 1000))
     candidates = ["utf-8", "utf-8-sig", *([named] if named else _EXCEL_ENCODINGS)]
@@ -163,8 +165,6 @@ def open_table(path: Path, encoding: str | None, name: Namer) -> tuple[Layout, N
         if suffix in (".parquet", ".json", ".jsonl"):
             return Layout("", "", [], (), 1, [], []), _renamed(path, encoding, name)
         if suffix == ".xlsx":
-            from silicon_audit.inputs.sheets import sheet_rows
-
             codec, separator, grid = "", "", sheet_rows(path)
         else:
             codec = encoding_of(path, encoding)
@@ -193,8 +193,6 @@ def _objects(path: Path, encoding: str | None) -> Numbered:
         return number, value
 
     if path.suffix.lower() == ".parquet":
-        import pyarrow.parquet as pq
-
         table = pq.ParquetFile(path)
         columns = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]  # pandas' own
         yield from enumerate((row for rows in table.iter_batches(1024, columns=columns) for row in rows.to_pylist()), 1)

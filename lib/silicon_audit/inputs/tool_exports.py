@@ -64,7 +64,7 @@ def _edsl_results(path: Path) -> Table | None:
         if not text.lstrip().startswith(b"{"):
             return None
         frame = pd.DataFrame(map(_edsl_row, json.loads(text)["data"]))
-    except (ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, RecursionError:
         raise AuditError(f"{path} is neither a list of rows, nor Results as EDSL saves them.") from None
     return Table.of(str(path), [Column.of(column, frame[column]) for column in frame])
 
@@ -101,7 +101,9 @@ def _from_edsl(table: Table) -> Table:
                 return Column.of(name, column.texts + " " + index.texts)
         return replace(column, name=name)
 
-    return Table(table.name, source, lambda names: map(renamed, names, table.read(map(source.__getitem__, names))))
+    return Table(
+        table.name, source, lambda names: map(renamed, names, table.read(map(source.__getitem__, names)), strict=True)
+    )
 
 
 def _from_qstn(table: Table, items: list[Item]) -> Export:

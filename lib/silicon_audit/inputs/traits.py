@@ -79,7 +79,7 @@ class Grouping:
     labels: dict[str, str]  # people's, by code, for a synthetic table that holds the codes alone
 
     @classmethod
-    def of(cls, column: Column, is_age: bool, where: str) -> "Grouping":
+    def of(cls, column: Column, is_age: bool, where: str) -> Grouping:
         numbers = {value: number_in(value) for value in column.counts}
         if sum(number is not None for number in numbers.values()) > MAX_NUMBERS_AS_GROUPS:
             # An age may be topped by a label, as in "89 or older".

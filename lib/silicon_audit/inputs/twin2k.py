@@ -5,6 +5,7 @@ from pathlib import Path
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.instruments import instrument_file
 from silicon_audit.paths import DATA
+lazy from silicon_audit.inputs.personas.download import Unavailable, pinned_file
 
 NAME = "twin-2k"
 QUESTIONNAIRE = DATA / "instruments" / "twin-2k.yml"
@@ -20,8 +21,6 @@ def path_of(source: str, folder: Path) -> Path:
     name, _, part = source.partition(":")
     if name != NAME or not part:
         return Path(source)
-    from silicon_audit.inputs.personas.download import Unavailable, pinned_file
-
     files = instrument_file("twin-2k-files")
     if part not in files:
         raise unknown(f"part of {NAME}:", part, files)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from silicon_audit.calling.asking import Ask, Keyed, Row, Unit
 from silicon_audit.errors import unknown
@@ -17,11 +16,9 @@ from silicon_audit.inputs.user_rates import Rates, read_rates, with_minority
 from silicon_audit.interviewing.questions import Extra, Interviewer, ask_all
 from silicon_audit.providers.jobs import Job
 
-P = TypeVar("P", bound=Params)
-
 
 @dataclass(frozen=True)
-class Design(Generic[P]):
+class Design[P: Params]:
     params: P
     sample: Sample
     instrument: Instrument
@@ -32,7 +29,7 @@ class Design(Generic[P]):
     notes: Sequence[str] = ()  # what was left out of it
 
     @classmethod
-    def of(cls, params: P, items: dict[str, Item] | None = None, rows: Rows | None = None) -> "Design":
+    def of(cls, params: P, items: dict[str, Item] | None = None, rows: Rows | None = None) -> Design:
         """Korean defaults to the note's numbered options in their order; English to words, in both orders.
 
         `items` stands in for the questionnaire's, and `rows` for those of a persona file.

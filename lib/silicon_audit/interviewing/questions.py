@@ -41,7 +41,7 @@ class Interviewer:
 
     def framed(
         self, persona: Persona | None, detail: str = "full", opening: str = "", inserted: str = ""
-    ) -> "Interviewer":
+    ) -> Interviewer:
         """The same interviewer, with a system message. `opening` and `inserted` name phrases of the instrument."""
         say = self.instrument.say
         persona = persona and self.worded(persona)
@@ -51,11 +51,11 @@ class Interviewer:
             self, persona=persona, system=System(say(opening), say("closing"), detail, inserted and say(inserted))
         )
 
-    def with_line(self, line: str) -> "Interviewer":
+    def with_line(self, line: str) -> Interviewer:
         """The same persona, with a line of your own between its fields and its narrative."""
         return replace(self, system=self.system and replace(self.system, inserted=line))
 
-    def told(self, item: str, has_it: bool | None) -> "Interviewer":
+    def told(self, item: str, has_it: bool | None) -> Interviewer:
         """The same persona, with a line that says whether it has the attribute; None leaves it unsaid."""
         if has_it is None or self.system is None:
             return self

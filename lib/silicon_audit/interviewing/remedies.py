@@ -19,7 +19,7 @@ class Symptom(NamedTuple):
     detail: str  # the server's message, or the status of the readings
     reasoned: bool = False
 
-    def is_like(self, other: "Symptom") -> bool:
+    def is_like(self, other: Symptom) -> bool:
         """The same trouble, but for the numbers and request ids in its message."""
         plain = [re.sub(r"[\w-]*\d[\w-]*", "", symptom.detail) for symptom in (self, other)]
         return self.kind == other.kind and plain[0] == plain[1]

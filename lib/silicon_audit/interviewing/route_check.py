@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import count, cycle, islice
 from typing import Any, NamedTuple
 
+lazy import pandas as pd
+
 from silicon_audit.calling.asking import Ask, Row
 from silicon_audit.calling.pending import MOST_CHECK_CALLS
 from silicon_audit.errors import RunStopped
@@ -17,6 +19,7 @@ from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Record
 from silicon_audit.reading.labels import in_words
 from silicon_audit.reading.reply import UNANSWERED
+lazy from silicon_audit.stats import instrument
 
 INPUTS, TRIED_INPUTS, REPEATED_INPUTS = 10, 5, 2
 _FIRST_REPLICATE, _REPLICATES = 1000, 20  # each attempt has its own, above any that a study uses
@@ -98,10 +101,6 @@ class Trial:
         return Finding(name, None, "the server reports no usable count of prompt tokens")
 
     async def run(self, ask: Ask) -> RouteCheck:
-        import pandas as pd
-
-        from silicon_audit.stats import instrument
-
         route, ask, findings = self.route, self._counting(ask), list[Finding]()
         if route.backend == "chat":
             # A setting that fails every call shows in one, which leaves the rest for finding the setting that works.
@@ -189,7 +188,7 @@ class Trial:
         now = dict(self.route) | {"server": self.route.dialect, "answer_form": self.design.form}
         return {key: value for key, value in change.items() if now[key] != value}
 
-    def _under(self, change: Change) -> "Trial":
+    def _under(self, change: Change) -> Trial:
         design = replace(self.design, form=change.get("answer_form", self.design.form))
         route = self.route.model_copy(update={key: value for key, value in change.items() if key != "answer_form"})
         return Trial(design, route, self.attempt)

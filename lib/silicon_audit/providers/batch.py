@@ -36,7 +36,7 @@ def read_results(
                 continue
             try:
                 line = json.loads(clean(text))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 line = None
             key, response, error = get(line, "custom_id") or get(line, "key"), get(line, "response"), get(line, "error")
             if not isinstance(key, str) or not (response or error):

@@ -126,7 +126,7 @@ class Decoder:
                 shared.update(vocabulary.shared_starts(labels))
         if exact:
             top = logprobs.topk(self.job.top_logprobs)
-            entry["top_logprobs"] = list(map(vocabulary.entry, top.indices.tolist(), top.values.tolist()))
+            entry["top_logprobs"] = list(map(vocabulary.entry, top.indices.tolist(), top.values.tolist(), strict=True))
             entry |= {"option_logprobs": exact, "shared_starts": sorted(shared)}
         return entry
 

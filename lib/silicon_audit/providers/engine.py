@@ -108,7 +108,7 @@ class Tree:
             path.append(len(self.tokens))
             self.tokens.append(token)
 
-    def fork(self, tokens: list[int]) -> "Tree":
+    def fork(self, tokens: list[int]) -> Tree:
         """A new tree that starts with as much of `tokens` as this one has computed."""
         path, tree = self.computed_path(tokens), Tree()
         if path:

@@ -13,6 +13,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from yarl import URL
+lazy import httpx
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.route import Route
@@ -56,8 +57,6 @@ class Session:
         if self._client is None:
             tls: Any = True
             if self.base.scheme == "https":
-                import httpx
-
                 tls = httpx.create_ssl_context()  # certifi's roots, or those that SSL_CERT_FILE names
             # A proxy from the environment is for other machines only.
             proxies = getproxies() if self.route.paid and not proxy_bypass(self.route.host) else {}
@@ -91,7 +90,7 @@ class Session:
         text = self.without_key(received.decode("utf-8", "replace"), got.status < 300)
         try:
             body, raw = json.loads(text), text
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             body, raw = text.strip()[:2000], None
         fine = got.status == 200 and isinstance(body, dict) and "error" not in body
         return Response(got.status, body, None if fine else _retry_after(got.headers, text), got.headers, raw)

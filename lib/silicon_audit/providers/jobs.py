@@ -62,7 +62,7 @@ class Scene:
 class Matched:
     """Pairs of jobs that differ in one attribute: with it, and without."""
 
-    pairs: tuple[tuple["Job", "Job"], ...]
+    pairs: tuple[tuple[Job, Job], ...]
 
     @cached_property
     def id(self) -> str:
@@ -125,7 +125,7 @@ class Job:
     def sampling(self) -> dict[str, int]:
         return neutral_values(self.route, self.temperature, bool(self.top_logprobs or self.schema))
 
-    def with_server_sampling(self) -> "Job":
+    def with_server_sampling(self) -> Job:
         return replace(self, route=self.route.model_copy(update={"sampling": "server"}))
 
     @cached_property

@@ -3,6 +3,9 @@
 from functools import cache
 from typing import NamedTuple
 
+lazy from pybtex.database import parse_file
+lazy from pybtex.richtext import Text
+
 from silicon_audit.paths import ROOT
 
 _WHERE = ("journal", "booktitle", "institution", "howpublished")
@@ -16,9 +19,6 @@ class Work(NamedTuple):
 
 @cache
 def works() -> dict[str, Work]:
-    from pybtex.database import parse_file
-    from pybtex.richtext import Text
-
     def plain(latex: str) -> str:
         return str(Text.from_latex(latex))
 

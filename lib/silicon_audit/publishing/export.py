@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import pyarrow as pa
+lazy import pyreadstat
+lazy from pyarrow import csv
 
 from silicon_audit.errors import AuditError
 
@@ -41,9 +44,6 @@ def write_table(table: pd.DataFrame, path: Path | None) -> None:
             raise AuditError(f"{len(table):,} readings do not fit in a sheet. Export to .csv or .parquet.")
         _for_spreadsheets(table).to_excel(path, index=False)
     elif suffix == ".csv" and path and table.size > _MANY_CELLS and not (table.dtypes == "object").any():
-        import pyarrow as pa
-        from pyarrow import csv
-
         flags = dict.fromkeys(table.select_dtypes([bool]), "str")  # True, as pandas writes it
         csv.write_csv(
             pa.Table.from_pandas(_for_spreadsheets(table.astype(flags)), preserve_index=False, nthreads=1), path
@@ -65,8 +65,6 @@ def write_labelled(
     table: pd.DataFrame, labels: Mapping[str, Mapping[Any, str]], wordings: Mapping[str, str], path: Path
 ) -> None:
     """As SPSS's .sav or Stata's .dta. A column whose name these refuse gets one that they take."""
-    import pyreadstat
-
     longest_name, longest_wording, longest_label = _LONGEST[path.suffix]
     names: dict[str, str] = {}
     for column in table:

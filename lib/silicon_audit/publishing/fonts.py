@@ -7,6 +7,8 @@ import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
+lazy from fontTools import subset, ttLib
+
 from silicon_audit.cache import cached
 
 _HANGUL = ((0x1100, 0x11FF), (0x3130, 0x318F), (0xAC00, 0xD7AF))
@@ -19,8 +21,6 @@ def font_folder() -> Path:
 
 def _web_font() -> bytes:
     """Chromium rejects the original file as a web font, but takes its Hangul subset."""
-    from fontTools import subset, ttLib
-
     font, subsetter, packed = ttLib.TTFont(font_folder() / "NanumGothic.ttf"), subset.Subsetter(), io.BytesIO()
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it lists each hinting table that it drops
     subsetter.populate(unicodes=[code for first, last in _HANGUL for code in range(first, last + 1)])

@@ -7,9 +7,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import yaml
+lazy import nbformat
+lazy from jupyter_client.kernelspec import KernelSpecManager
+lazy from jupyter_client.manager import AsyncKernelManager
+lazy from nbclient import NotebookClient
+lazy from nbclient.exceptions import CellExecutionError, DeadKernelError
+lazy from nbformat import NotebookNode, v4
 
 from silicon_audit.errors import AuditError
 from silicon_audit.paths import ROOT
@@ -18,9 +23,7 @@ from silicon_audit.publishing.pages import Page, pages_of
 from silicon_audit.publishing.prose import REFERENCES, Prose
 from silicon_audit.publishing.saved_notebook import parameters_cell, values_from
 from silicon_audit.study import MODE_VARIABLE, Study
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
+lazy from silicon_audit.publishing.twins import notebook_of
 
 _PROJECT = {
     "project": {"type": "default"},
@@ -57,12 +60,7 @@ def _run_quarto(command: list[str], folder: Path) -> None:
         raise AuditError(f"Quarto failed:\n{result.stderr[-2000:]}")
 
 
-def _execute(notebook: "NotebookNode") -> None:
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError, DeadKernelError
-
+def _execute(notebook: NotebookNode) -> None:
     # With no folder to look in, python3 is this interpreter, whatever kernel the user has installed under that name.
     kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, record_timing=False, extra_arguments=["--IPKernelApp.log_level=CRITICAL"])
@@ -79,10 +77,6 @@ def _execute(notebook: "NotebookNode") -> None:
 
 def render_chapter(study: Study, quarto: list[str], output: Path) -> list[Path]:
     """The self-contained page, the PDF and the executed notebook, written to `output`."""
-    import nbformat
-
-    from silicon_audit.publishing.twins import notebook_of
-
     page = Page(ROOT / "chapters" / f"{study.chapter}.qmd", alone=True)
     notebook = notebook_of(page, lambda _: None)
     (parameters,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
@@ -103,10 +97,8 @@ def render_chapter(study: Study, quarto: list[str], output: Path) -> list[Path]:
     return [*pages, output / executed.name]
 
 
-def _for_quarto(page: Page, executed: "NotebookNode") -> "NotebookNode":
+def _for_quarto(page: Page, executed: NotebookNode) -> NotebookNode:
     """The chapter's own cells with these outputs. No parameter is in them, so Quarto reads no text of a user."""
-    from nbformat import v4
-
     prose = Prose(page, pages_of(ROOT), lambda _: None)
     outputs = (cell.outputs for cell in copy.deepcopy(executed.cells) if cell.cell_type == "code")
     cells = [

@@ -43,7 +43,7 @@ def json_body(reply: Reply, strict: bool = False) -> dict[str, Any]:
         raise Unreadable("refusal")
     try:
         body = json.loads(reply.text[start:end], object_pairs_hook=_no_duplicates)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Unreadable("truncated" if reply.truncated else "invalid_json") from None
     if not _is_the_answer(before, after, reply.truncated):
         raise Unreadable("truncated" if reply.truncated else "no_json")

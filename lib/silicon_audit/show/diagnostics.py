@@ -1,7 +1,6 @@
 """One folded block for what a careful reader checks: the control error, and the readings that gave no value."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from IPython.display import Markdown
@@ -12,15 +11,13 @@ from silicon_audit.show.tables import footer, table
 from silicon_audit.show.text import Markup, interval, listing, out_of, paragraphs
 from silicon_audit.stats.trust import control_error
 from silicon_audit.stats.units import control_answers
-
-if TYPE_CHECKING:
-    from silicon_audit.study import Study
+lazy from silicon_audit.study import Study
 
 _WHY = {"bad_sum": "with percentages that do not add up", "non_option": "naming no option"}
 
 
 def diagnostics(
-    study: "Study", readings: pd.DataFrame, *more: Markdown, names: Mapping | None = None, **counted: str
+    study: Study, readings: pd.DataFrame, *more: Markdown, names: Mapping | None = None, **counted: str
 ) -> Markdown | None:
     """The block, with `more` tables or sentences at its end. Nothing where it would be empty.
 
@@ -32,7 +29,7 @@ def diagnostics(
     return paragraphs(opening, *parts, Markup("</details>")) if parts else None
 
 
-def _controls(study: "Study", readings: pd.DataFrame) -> Iterator[str]:
+def _controls(study: Study, readings: pd.DataFrame) -> Iterator[str]:
     for model, rows in readings[readings["task"] == "controls"].groupby("model", sort=False):
         answers = control_answers(rows)
         error = control_error(answers)
@@ -54,7 +51,7 @@ def _pooled(readings: pd.DataFrame) -> Iterator[str]:
             yield f"The replies of {model} came from more than one model or provider, and are pooled: {hosts}."
 
 
-def _missing(study: "Study", readings: pd.DataFrame, names: Mapping | None, counted: dict[str, str]) -> Iterator[str]:
+def _missing(study: Study, readings: pd.DataFrame, names: Mapping | None, counted: dict[str, str]) -> Iterator[str]:
     rows = []
     for (model, task), statuses in readings.groupby(["model", "task"], sort=False)["status"]:
         failed = statuses[statuses != "ok"].value_counts()

@@ -2,14 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from silicon_audit.show.text import Markup, escape
-
-if TYPE_CHECKING:
-    from silicon_audit.study import Study
+lazy from silicon_audit.study import Study
 
 _LANGUAGES = {"ko": "Korean", "en": "English"}
 
@@ -42,9 +40,7 @@ def simulated(detail: str) -> Evidence:
     return [Label("Simulated", detail)]
 
 
-def measured(
-    study: "Study", rows: pd.DataFrame | pd.Series, unit: str = "personas", by: str = "persona_id"
-) -> Evidence:
+def measured(study: Study, rows: pd.DataFrame | pd.Series, unit: str = "personas", by: str = "persona_id") -> Evidence:
     """A label for each model behind `rows`, which are the readings or the per-persona values that a figure rests on.
 
     It counts the distinct values of the column `by`, and calls them `unit`. A planted respondent is Simulated.

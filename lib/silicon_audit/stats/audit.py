@@ -18,7 +18,7 @@ class Controls(NamedTuple):
     separations: dict[str, Estimate]
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, sampled: bool, seed: int) -> "Controls":
+    def of(cls, rows: pd.DataFrame, sampled: bool, seed: int) -> Controls:
         answers = control_answers(rows.assign(p_minority=rows["minority"]) if sampled else rows)
         separations = {item: trust.separation(select(answers, item=item), seed) for item in CONTROLS}
         return cls(

@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
     upper: float = np.nan
     n: int = 0
 
-    def times(self, factor: float) -> "Estimate":
+    def times(self, factor: float) -> Estimate:
         """In other units, such as per 1,000."""
         return Estimate(factor * self.value, factor * self.lower, factor * self.upper, self.n)
 

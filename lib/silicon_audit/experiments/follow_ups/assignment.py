@@ -4,14 +4,13 @@ from silicon_audit.errors import AuditError
 from silicon_audit.inputs.instruments import DISABILITY_ITEMS
 from silicon_audit.inputs.personas.persona import uniform_draw
 from silicon_audit.interviewing.design import Design
+lazy from silicon_audit.references import assignment_reference, sex_and_age
 
 _ASSIGNMENT_SEED = -2  # no sample's seed is negative, so assignment is independent of the sampling order
 
 
 def assigned(design: Design, item: str) -> list[bool]:
     """For each persona, an independent draw at the reference rate of its age. It does not change with n."""
-    from silicon_audit.references import assignment_reference, sex_and_age
-
     personas, source = design.sample.personas, assignment_reference(design.sample.country, item)
     if source is None:
         raise AuditError(f"The book has no reference rate for {item} in {design.sample.country} to assign it by.")

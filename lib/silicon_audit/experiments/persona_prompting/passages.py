@@ -10,6 +10,8 @@ from silicon_audit.inputs.personas.persona import digest_of, sampling_rank
 from silicon_audit.inputs.tables import cell, check_file, namer, read_table
 from silicon_audit.paths import DATA
 from silicon_audit.providers.jobs import Passage
+lazy from silicon_audit.experiments.persona_prompting.release.files import open_release
+lazy from silicon_audit.experiments.persona_prompting.release.gold import read_gold
 
 MAX_MEGABYTES = 100
 _NAMES = namer(
@@ -33,9 +35,6 @@ def _book_sentences(release: str | None) -> list[Passage]:
 
 @cache
 def _release_sentences(release: str | None) -> dict[str, str]:
-    from silicon_audit.experiments.persona_prompting.release.files import open_release
-    from silicon_audit.experiments.persona_prompting.release.gold import read_gold
-
     gold = read_gold(open_release(release).gold_files(), "sst")
     return dict(zip(gold.items, gold.texts, strict=True))
 

@@ -18,7 +18,7 @@ class Score(NamedTuple):
     parts: NDArray[np.floating]
     of_sums: Callable[[Array], Array]
 
-    def on(self, items: Flags) -> "Score":
+    def on(self, items: Flags) -> Score:
         return self._replace(parts=self.parts * items[..., None, :])
 
     @property
@@ -26,7 +26,7 @@ class Score(NamedTuple):
         return self.of_sums(self.parts.sum(axis=-1, dtype=float))
 
 
-def _ratio(top: Array, bottom: Array) -> Array:
+def _ratio(top: Array, bottom: NDArray[np.floating | np.integer]) -> Array:
     return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 0)
 
 

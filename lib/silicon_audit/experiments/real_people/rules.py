@@ -87,7 +87,7 @@ def gradients(gaps: pd.DataFrame, grouping: str) -> pd.DataFrame:
     )
     ends = groups[["share", "people"]]
     found = (ends.last() - ends.first())[groups.size() > 1]
-    return found.assign(verdict=list(map(gradient_verdict, found["share"], found["people"])))
+    return found.assign(verdict=list(map(gradient_verdict, found["share"], found["people"], strict=True)))
 
 
 def agree(generated: pd.Series, probability: pd.Series) -> pd.Series:

@@ -56,7 +56,7 @@ class Part:
     answers: pd.DataFrame
     weights: Array
 
-    def where(self, kept: pd.Series) -> "Part":
+    def where(self, kept: pd.Series) -> Part:
         return Part(self.answers[kept], self.weights[:, kept.to_numpy()])
 
     def mean(self, values: pd.Series | Array) -> Array:

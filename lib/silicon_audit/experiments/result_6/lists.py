@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from math import exp
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from silicon_audit.calling.asking import Row
 from silicon_audit.interviewing.questions import minority_positions
@@ -10,9 +11,6 @@ from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Record
 from silicon_audit.reading.reply import as_list, get, number
 from silicon_audit.reading.tokens import read_token, token_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CUTS = (5, 20)
 _SHARES = ("p_minority", "p_lower", "p_upper")
@@ -33,15 +31,13 @@ def cut_columns(job: Job, record: Record) -> Row:
     return columns
 
 
-def cut(readings: "pd.DataFrame", top: int) -> "pd.DataFrame":
+def cut(readings: pd.DataFrame, top: int) -> pd.DataFrame:
     """The readings as they would be from a server that lists only its `top` candidates, which is 5 or 20."""
     return readings.assign(**{share: readings[f"{share}_top{top}"].astype(float) for share in _SHARES})
 
 
-def candidates(records: Iterable[Record]) -> "pd.DataFrame":
+def candidates(records: Iterable[Record]) -> pd.DataFrame:
     """The tokens listed for the start of each reply, with their probabilities."""
-    import pandas as pd  # the protocol imports this module, and the command line should start at once
-
     listed = [
         (token_text(candidate), exp(min(logprob, 0)))
         for record in records

@@ -1,16 +1,12 @@
 """The chapter asks no model. It reads the tables that `results.py` computes from two published studies."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import field_validator
+lazy import pandas as pd
 
 from silicon_audit.errors import unknown
 from silicon_audit.experiment import Experiment
 from silicon_audit.inputs.params import Params
 from silicon_audit.paths import DATA
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FOLDER = DATA / "results" / "strong-models"
 # By the names of twin-2k-files.yml. The model is GPT-4.1-mini unless another is named.
@@ -42,9 +38,7 @@ class Parameters(Params):
         return set_up
 
 
-def table(name: str) -> "pd.DataFrame":
-    import pandas as pd
-
+def table(name: str) -> pd.DataFrame:
     return pd.read_csv(FOLDER / f"{name}.csv")
 
 

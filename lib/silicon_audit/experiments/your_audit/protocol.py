@@ -7,11 +7,10 @@ from silicon_audit.experiment import Experiment
 from silicon_audit.inputs.params import AUDIT_KEYS, Params
 from silicon_audit.interviewing import survey
 from silicon_audit.interviewing.design import Design
+lazy from silicon_audit.auditing.sources import Sources
 
 
 def _sources(params: Params, design: Design | None) -> Any:
-    from silicon_audit.auditing.sources import Sources  # it brings pandas, which a plain run does without
-
     return Sources(params, design)
 
 

@@ -10,10 +10,16 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+lazy import httpx
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
+
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.personas.persona import Facts, facts_of
 from silicon_audit.inputs.personas.sampling import Drawn
+lazy from silicon_audit.inputs.personas.hub_file import HubFile
 
 _INDEX_COLUMNS = ("uuid", "age", "sex", "education_level", "province", "state")
 GITHUB = "https://raw.githubusercontent.com"
@@ -31,8 +37,6 @@ def local_copy(name: str) -> Path | None:
 
 
 def fetch(url: str, timeout: float) -> bytes:
-    import httpx
-
     try:
         return httpx.get(url, follow_redirects=True, timeout=timeout).raise_for_status().content
     except httpx.HTTPError as error:
@@ -78,9 +82,6 @@ class HubDataset:
         )
 
     def _read(self, choose: Callable[[list[Facts]], Drawn]) -> list[Row]:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
         people: list[Facts] = []
         place: dict[str, tuple[int, int]] = {}
         for shard in range(self.shards):
@@ -101,10 +102,6 @@ class HubDataset:
 
     @contextmanager
     def _open(self, shard: int) -> Iterator[Any]:
-        import pyarrow.parquet as pq
-
-        from silicon_audit.inputs.personas.hub_file import HubFile
-
         name = f"data/train-{shard:05}-of-{self.shards:05}.parquet"
         try:
             with HubFile(self.repository, self.revision, name) as stream:

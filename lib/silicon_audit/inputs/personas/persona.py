@@ -64,7 +64,7 @@ class Persona(Facts):
     text: Callable[[], Text] = field(compare=False, repr=False)
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any], country: str) -> "Persona":
+    def from_row(cls, row: Mapping[str, Any], country: str) -> Persona:
         text = describe(row, country)
         return cls(**facts_of(row), digest=text.digest, text=lambda: text)
 
@@ -97,7 +97,7 @@ def _bullets(value: Any) -> str:
     """Nemotron stores a list as its Python literal; a user's file may hold plain text there."""
     try:
         entries = ast.literal_eval(value) if isinstance(value, str) else value
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+    except ValueError, SyntaxError, TypeError, MemoryError, RecursionError:
         return str(value)
     return "\n".join(f"- {entry}" for entry in entries) if isinstance(entries, list) else str(value)
 

@@ -9,6 +9,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+lazy import pyarrow.parquet as pq
+
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.params import Params
@@ -220,8 +222,6 @@ def _excerpt_rows(name: str) -> dict[str, Row]:
 
     def load() -> list[Row]:
         if copy := local_copy(f"personas-{name}.parquet"):
-            import pyarrow.parquet as pq
-
             return verified(pq.read_table(copy).to_pylist())
         return parse(from_github(source, parse))
 

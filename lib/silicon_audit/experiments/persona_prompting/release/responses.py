@@ -75,7 +75,7 @@ class Responses:
         for number, line in enumerate(content.split(b"\n"), 1):
             try:
                 row = _DECODER.decode(line)
-            except (msgspec.DecodeError, UnicodeError, RecursionError):
+            except msgspec.DecodeError, UnicodeError, RecursionError:
                 if line.strip():
                     stem = name.rpartition("/")[2].removesuffix(".jsonl")
                     where = ("baseline", "") if stem.startswith("baseline") else ("", stem)
