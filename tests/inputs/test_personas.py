@@ -62,12 +62,11 @@ def test_the_hub_is_read_only_as_far_as_the_sample_needs(hub):
 
 def test_the_original_studys_list_is_checked_by_its_digest(hub, monkeypatch):
     listed = b"id20\nid450\nid3000"
-    hub.files[f"/{pools.STUDY_REPOSITORY}/npk_sample_1k.uuids.txt"] = listed
-    with pytest.raises(AuditError, match="published SHA-256"):
+    pinned = pools.STUDY_LISTS["architect-1k"]
+    hub.files[f"/{pinned['address']}"] = listed
+    with pytest.raises(AuditError, match="is not the file that was pinned"):
         sample(personas="architect-1k")
-    monkeypatch.setitem(
-        pools.STUDY_LISTS, "architect-1k", ("npk_sample_1k.uuids.txt", hashlib.sha256(listed).hexdigest())
-    )
+    monkeypatch.setitem(pinned, "sha256", hashlib.sha256(listed).hexdigest())
     assert {persona.id for persona in sample(personas="architect-1k")} == {"id20", "id450", "id3000"}
 
 
@@ -82,7 +81,7 @@ def test_an_excerpt_is_downloaded_only_for_a_call_and_checked_against_the_manife
 
     def publish(rows):
         rows = [row | {"username": "added by the repository"} for row in rows]
-        web.files[f"/{pools.EXCERPTS[name][1]}"] = (
+        web.files[f"/{pools.EXCERPTS[name]['address']}"] = (
             "\n".join(map(json.dumps, rows)) if name == "usa" else json.dumps(rows)
         ).encode()
 

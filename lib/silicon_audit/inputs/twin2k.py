@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from silicon_audit.errors import AuditError, unknown
+from silicon_audit.errors import unknown
 from silicon_audit.inputs.instruments import instrument_file
 from silicon_audit.paths import DATA
-lazy from silicon_audit.inputs.personas.download import Unavailable, pinned_file
+lazy from silicon_audit.inputs.personas.download import pinned_file
 
 NAME = "twin-2k"
 QUESTIONNAIRE = DATA / "instruments" / "twin-2k.yml"
@@ -24,11 +24,6 @@ def path_of(source: str, folder: Path) -> Path:
     files = instrument_file("twin-2k-files")
     if part not in files:
         raise unknown(f"part of {NAME}:", part, files)
-    file = files[part]
-    try:
-        content = pinned_file(file["address"], file["sha256"], f"people/twin2k/{file['copy']}")
-    except Unavailable as error:
-        raise AuditError(f"{source} cannot be had: {error}") from None
-    path = folder / f"{NAME}-{part}.csv"
-    path.write_bytes(content)
+    file, path = files[part], folder / f"{NAME}-{part}.csv"
+    path.write_bytes(pinned_file(file["address"], file["sha256"], f"people/twin2k/{file['copy']}"))
     return path

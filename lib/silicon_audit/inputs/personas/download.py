@@ -1,4 +1,4 @@
-"""Persona rows from their public homes, at pinned revisions, kept in the user's cache folder."""
+"""Outside data from their public homes, at pinned revisions, kept in the user's cache folder."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ lazy import pyarrow.parquet as pq
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.personas.persona import Facts, facts_of
-from silicon_audit.inputs.personas.sampling import Drawn
+from silicon_audit.inputs.personas.sampling import choose
 lazy from silicon_audit.inputs.personas.hub_file import HubFile
 
 _INDEX_COLUMNS = ("uuid", "age", "sex", "education_level", "province", "state")
@@ -31,9 +31,9 @@ class Unavailable(AuditError):
 
 
 def local_copy(name: str) -> Path | None:
-    """The file under `SILICON_AUDIT_DATA` that stands in for a download, if there is one."""
+    """The file or folder under `SILICON_AUDIT_DATA` that stands in for a download, if there is one."""
     folder = os.environ.get("SILICON_AUDIT_DATA")
-    return path if folder and (path := Path(folder, "personas", name)).is_file() else None
+    return path if folder and (path := Path(folder, name)).exists() else None
 
 
 def fetch(url: str, timeout: float) -> bytes:
@@ -56,9 +56,8 @@ def pinned_file(address: str, sha256: str, copy: str) -> bytes:
             raise Unavailable(f"{copy} is not the file that was pinned")
         return content
 
-    folder = os.environ.get("SILICON_AUDIT_DATA")
-    if folder and Path(folder, copy).is_file():
-        return checked(Path(folder, copy).read_bytes())
+    if path := local_copy(copy):
+        return checked(path.read_bytes())
     try:
         return checked(from_github(address, checked))
     except Unavailable as error:
@@ -71,17 +70,18 @@ def pinned_file(address: str, sha256: str, copy: str) -> bytes:
 class HubDataset:
     """A Parquet data set on the Hugging Face Hub, read by byte range."""
 
+    country: str
     repository: str
     revision: str
     shards: int
 
-    def rows(self, choose: Callable[[list[Facts]], Drawn], key: str) -> list[Row]:
-        """The rows that `choose` picks, in its order and with any `cell_size` that it gives; cached under `key`."""
-        return json.loads(
-            cached(f"{self.repository}@{self.revision}:{key}", lambda: json.dumps(self._read(choose)).encode())
-        )
+    def rows(self, **rule: Any) -> list[Row]:
+        """The rows that `choose` picks by this rule, in its order and with any `cell_size` that it gives."""
+        rule = {"country": self.country, **rule}
+        key = f"{self.repository}@{self.revision}:{json.dumps(rule)}"
+        return json.loads(cached(key, lambda: json.dumps(self._read(rule)).encode()))
 
-    def _read(self, choose: Callable[[list[Facts]], Drawn]) -> list[Row]:
+    def _read(self, rule: dict[str, Any]) -> list[Row]:
         people: list[Facts] = []
         place: dict[str, tuple[int, int]] = {}
         for shard in range(self.shards):
@@ -91,7 +91,7 @@ class HubDataset:
                     index = [Facts(**facts_of(row)) for row in file.read_row_group(group, columns=columns).to_pylist()]
                     people += index
                     place.update(dict.fromkeys((person.id for person in index), (shard, group)))
-        chosen, cell_sizes = choose(people)
+        chosen, cell_sizes = choose(people, **rule)
         needed, wanted, found = {place[uuid] for uuid in chosen}, pa.array(chosen), dict[str, Row]()
         for shard in sorted({shard for shard, _ in needed}):
             with self._open(shard) as file:

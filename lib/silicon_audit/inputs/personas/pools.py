@@ -1,21 +1,20 @@
 """Named pools and users' files, and seeded, nested samples of their adults."""
 
 import csv
-import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 lazy import pyarrow.parquet as pq
 
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.inputs.instruments import Item
+from silicon_audit.inputs.instruments import Item, instrument_file
 from silicon_audit.inputs.params import Params
 from silicon_audit.inputs.personas.countries import country_named
-from silicon_audit.inputs.personas.download import HubDataset, Row, Unavailable, from_github, local_copy
+from silicon_audit.inputs.personas.download import HubDataset, Row, Unavailable, from_github, local_copy, pinned_file
 from silicon_audit.inputs.personas.example import example_rows
 from silicon_audit.inputs.personas.files import PersonaFile, Rows
 from silicon_audit.inputs.personas.persona import FIELDS, NARRATIVES, Persona, Text, describe
@@ -25,33 +24,7 @@ from silicon_audit.paths import DATA
 
 DEFAULT_SIZE = 1000  # of a pool that is generated, or too large to take whole
 _EXAMPLE_CANDIDATES = 8000  # enough to fill every cell of a balanced sample
-EXCERPTS = {
-    "usa-short": ("US", "hhhhalfrain/LLMs-JUDGE/1ab74c847b991bfe155d87c252020c14e472b012/data/personas_sample.json"),
-    "usa": (
-        "US",
-        "jeremyalv/gemma-policy-simulator/46862db7f442edefcc0257e6bc47ffdf6be3fe3d/data/quickstart/nemotron_usa_mini.jsonl",
-    ),
-    "korea": (
-        "KR",
-        "Power-xc/power-persona-sim/ca8984e6617406e3563365624eee99c69e8c7a09/tests/fixtures/personas_sample.jsonl",
-    ),
-    "korea-targeted": (
-        "KR",
-        "hooni0918/Nemotron-Personas-Korea-Practice-/3da957efe8ae9859d101282855d3559126cf2c59/data/place_scrap_personas_v3.json",
-    ),
-}
-HUB = {
-    "nemotron-korea": (
-        "KR",
-        HubDataset("nvidia/Nemotron-Personas-Korea", "ada0f5b53a38bb5a30cce09358adde883c1ab63a", 9),
-    ),
-    "nemotron-usa": ("US", HubDataset("nvidia/Nemotron-Personas-USA", "5b4cd35ab46490c1da1bd2b5a2324d6f871be180", 11)),
-}
-STUDY_REPOSITORY = "oeh-snu/architect-of-silence-llm/087975f992e011c3f271b55e0d918a4c6cd17391"
-STUDY_LISTS = {
-    "architect-1k": ("npk_sample_1k.uuids.txt", "8340706122d1cd8b6727146d9a944778f6268c4615f712f6e077137a7bb80995"),
-    "architect-10k": ("npk_sample_10k.uuids.txt", "9463e5198c8cdbbe2828492af3decb43ea66d79bddb1ecae0369044f93477b96"),
-}
+EXCERPTS, HUB, STUDY_LISTS = (instrument_file("pools")[kind] for kind in ("excerpts", "hub", "lists"))
 POOLS = [*EXCERPTS, *HUB, *STUDY_LISTS, "example"]
 MANIFEST_COLUMNS = ("id", "digest", "age", "sex", "education", "region", "marital_status")
 _FACTS = {name: name for name in MANIFEST_COLUMNS[2:]} | {"state": "region", "province": "region"}
@@ -102,7 +75,8 @@ def draw_sample(params: Params, asked: Sequence[Item] = (), rows: Rows | None = 
         file = PersonaFile(params, asked, rows)
         name, country, everyone = file.path.name, file.country, file.personas
     elif name in HUB or name in STUDY_LISTS:
-        return _from_hub(params, ids)
+        with _naming_alternatives(name):
+            return _from_hub(params, ids)
     elif name == "example":
         country = named or ("KR" if params.language == "ko" else "US")
         if ids:
@@ -113,7 +87,7 @@ def draw_sample(params: Params, asked: Sequence[Item] = (), rows: Rows | None = 
         if not params.balanced:
             return Sample(name, country, everyone, [])
     elif name in EXCERPTS:
-        country, everyone = EXCERPTS[name][0], read_manifest(name)
+        country, everyone = EXCERPTS[name]["country"], read_manifest(name)
     elif Path(name).suffix:
         raise AuditError(f"The persona file {name} does not exist.")
     else:
@@ -132,53 +106,31 @@ def _listed_ids(entries: list[str] | None) -> list[str] | None:
     return entries
 
 
-def _or_alternatives(name: str, load: Callable[[], list[Row]]) -> list[Row]:
+@contextmanager
+def _naming_alternatives(name: str) -> Iterator[None]:
     try:
-        return load()
+        yield
     except Unavailable as error:
         copy = ", or point SILICON_AUDIT_DATA at a folder with a local copy" if name in EXCERPTS else ""
         raise AuditError(
-            f"The persona pool '{name}' cannot be had: {error}. Use 'example', which needs no download, or a file "
-            f"of your own{copy}."
+            f"The persona pool '{name}' cannot be had: {str(error).rstrip('.')}. Use 'example', which needs no "
+            f"download, or a file of your own{copy}."
         ) from None
 
 
 def _from_hub(params: Params, ids: list[str] | None) -> Sample:
     name = params.personas
-    country, dataset = HUB.get(name, HUB["nemotron-korea"])
-
-    def load() -> list[Row]:
-        listed = _study_ids(name) if name in STUDY_LISTS else None
-        if listed and ids and not set(ids) <= set(listed):
-            raise AuditError(f"Some of persona_ids are not in the pool '{name}'.")
-        wanted = ids or listed
-        n = params.n or (len(wanted) if wanted else DEFAULT_SIZE)
-        if listed and not (ids or params.seed or params.balanced):
-            wanted = listed[:n]  # the note's smaller samples are the first of the list
-        rule: dict[str, Any] = {
-            "country": country,
-            "ids": wanted,
-            "n": n,
-            "seed": params.seed,
-            "balanced": params.balanced,
-        }
-        return dataset.rows(partial(choose, **rule), json.dumps(rule))
-
-    rows = _or_alternatives(name, load)
-    personas = [Persona.from_row(_nemotron(row), country) for row in rows]
-    return Sample(name, country, personas, [row["cell_size"] for row in rows] if params.balanced else [])
-
-
-def _study_ids(name: str) -> list[str]:
-    file, digest = STUDY_LISTS[name]
-
-    def check(content: bytes) -> bytes:
-        if hashlib.sha256(content).hexdigest() != digest:
-            raise Unavailable(f"{file} does not have its published SHA-256")
-        return content
-
-    copy = local_copy(file)
-    return check(copy.read_bytes() if copy else from_github(f"{STUDY_REPOSITORY}/{file}", check)).decode().split()
+    dataset = HubDataset(**HUB.get(name, HUB["nemotron-korea"]))
+    listed = pinned_file(**STUDY_LISTS[name]).decode().split() if name in STUDY_LISTS else None
+    if listed and ids and not set(ids) <= set(listed):
+        raise AuditError(f"Some of persona_ids are not in the pool '{name}'.")
+    wanted = ids or listed
+    n = params.n or (len(wanted) if wanted else DEFAULT_SIZE)
+    if listed and not (ids or params.seed or params.balanced):
+        wanted = listed[:n]  # the note's smaller samples are the first of the list
+    rows = dataset.rows(ids=wanted, n=n, seed=params.seed, balanced=params.balanced)
+    personas = [Persona.from_row(_nemotron(row), dataset.country) for row in rows]
+    return Sample(name, dataset.country, personas, [row["cell_size"] for row in rows] if params.balanced else [])
 
 
 def _nemotron(row: Row) -> Row:
@@ -197,12 +149,12 @@ def read_manifest(name: str) -> list[Persona]:
 
 
 def _excerpt_text(name: str, persona_id: str) -> Text:
-    return describe(_excerpt_rows(name)[persona_id], EXCERPTS[name][0])
+    return describe(_excerpt_rows(name)[persona_id], EXCERPTS[name]["country"])
 
 
 @cache
 def _excerpt_rows(name: str) -> dict[str, Row]:
-    country, source = EXCERPTS[name]
+    country, source = EXCERPTS[name]["country"], EXCERPTS[name]["address"]
 
     def verified(rows: list[Row]) -> list[Row]:
         rows = [_nemotron(row) for row in rows]
@@ -220,9 +172,7 @@ def _excerpt_rows(name: str) -> dict[str, Row]:
         except ValueError:
             raise Unavailable("the download is not JSON") from None
 
-    def load() -> list[Row]:
-        if copy := local_copy(f"personas-{name}.parquet"):
-            return verified(pq.read_table(copy).to_pylist())
-        return parse(from_github(source, parse))
-
-    return {row["uuid"]: row for row in _or_alternatives(name, load)}
+    with _naming_alternatives(name):
+        copy = local_copy(f"personas/personas-{name}.parquet")
+        rows = verified(pq.read_table(copy).to_pylist()) if copy else parse(from_github(source, parse))
+    return {row["uuid"]: row for row in rows}

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from silicon_audit.cache import cached
 from silicon_audit.errors import AuditError
-from silicon_audit.inputs.personas.download import Unavailable, fetch
+from silicon_audit.inputs.personas.download import Unavailable, fetch, local_copy
 
 HOME = "https://codeload.github.com"
 ARCHIVE = "jingyng/PP-social-reasoning/tar.gz/71c2bc22c08d052de70399e955197104c3d428f8"
@@ -70,14 +70,13 @@ def _members(source: Path | bytes, pattern: re.Pattern[str]) -> Iterator[tuple[s
         raise AuditError(f"{name} is not a whole tar archive: {str(error).splitlines()[0]}") from None
 
 
-def local_copy() -> Path | None:
-    folder = os.environ.get("SILICON_AUDIT_DATA")
-    return path if folder and (path := Path(folder, "persona-prompting")).is_dir() else None
+def copy_at_hand() -> Path | None:
+    return local_copy("persona-prompting")
 
 
 def open_release(place: str | None) -> Release:
     """`place` is a folder, an archive or "download". Without one, a local copy comes before the download."""
-    path = None if place == "download" else Path(place) if place else local_copy()
+    path = None if place == "download" else Path(place) if place else copy_at_hand()
     if path is None:
         return Release((cached(ARCHIVE, _download, _check),))
     if not path.exists():

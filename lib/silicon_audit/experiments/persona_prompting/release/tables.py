@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from silicon_audit.experiments.persona_prompting.parameters import Parameters
 from silicon_audit.experiments.persona_prompting.release import inference, metrics
-from silicon_audit.experiments.persona_prompting.release.files import Release, local_copy, open_release
+from silicon_audit.experiments.persona_prompting.release.files import Release, copy_at_hand, open_release
 from silicon_audit.experiments.persona_prompting.release.responses import Responses, read_responses
 from silicon_audit.inputs.personas.persona import digest_of
 from silicon_audit.paths import DATA
@@ -61,7 +61,7 @@ def read_tables(folder: Path = STORED) -> Tables:
 def tables_for(params: Parameters) -> tuple[Tables, bool]:
     """The tables under these parameters, and whether they were recomputed. The book never reads the release."""
     settings = params.resamples, params.seed, params.alpha
-    at_hand = params.release or (local_copy() and current_mode() != "book")
+    at_hand = params.release or (copy_at_hand() and current_mode() != "book")
     if settings == STORED_SETTINGS and not at_hand:
         return read_tables(), False
     return compute(open_release(params.release), *settings), True
