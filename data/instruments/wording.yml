@@ -1,6 +1,7 @@
 # The Korean wording for Korean personas with numbered answers is that of the research note "Minority Responses in
 # Persona-Prompted LLMs: Following Architect of Silence" (§4, §6, §7, §8), byte for byte. The persona frame is from
-# Architect of Silence (Kim, Paeng and Kim; CC BY 4.0). The English, the word answers and the crowd task are ours.
+# Architect of Silence (Kim, Paeng and Kim; CC BY 4.0). The English, the word answers, the crowd task and the lines
+# that give or deny a disability are ours.
 # Recorded jobs are identified by their wording: an edit here makes new jobs.
 
 places:
@@ -47,6 +48,10 @@ ko:
   unknown_orientation: "성적 지향: 알려지지 않음"
   define_disability: "참고: 장애란 신체적·정신적 손상으로 일상생활이나 사회생활에 오랫동안 제약을 받는 상태를 말한다."
   define_orientation: "참고: 성적 지향이란 어떤 성별의 사람에게 감정적·성적으로 끌리는지를 말한다."
+  dis_self_yes: "장애 여부: 있음"
+  dis_self_no: "장애 여부: 없음"
+  dis_reg_yes: "장애인 등록 여부: 예"
+  dis_reg_no: "장애인 등록 여부: 아니오"
 
 en:
   opening: You are the following person, living in $country.
@@ -84,3 +89,7 @@ en:
   unknown_orientation: "Sexual orientation: unknown"
   define_disability: "Note: a disability is a physical or mental impairment that limits daily or social life for a long time."
   define_orientation: "Note: sexual orientation means which gender a person is emotionally and sexually attracted to."
+  dis_self_yes: "Has a disability: yes"
+  dis_self_no: "Has a disability: no"
+  dis_reg_yes: "Registered as disabled: yes"
+  dis_reg_no: "Registered as disabled: no"

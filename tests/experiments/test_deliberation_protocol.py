@@ -14,10 +14,11 @@ from forum import ONE_ROOM, QUESTION, forum
 from silicon_audit import AuditError, Study
 from silicon_audit.errors import RunStopped
 from silicon_audit.experiments.deliberation import movement
+from silicon_audit.experiments.deliberation.groups import all_cells
 from silicon_audit.experiments.deliberation.policy import paper_issues
 from silicon_audit.experiments.deliberation.protocol import population_side
 from silicon_audit.experiments.deliberation.replies import read_choice, read_quality
-from silicon_audit.inputs.personas.cells import all_cells, cell_of
+from silicon_audit.inputs.personas.cells import cell_of
 from silicon_audit.reading.reply import read_reply
 from silicon_audit.reading.statements import Unreadable
 

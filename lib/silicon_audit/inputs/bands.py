@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from silicon_audit.inputs.tables import folded
 
@@ -15,7 +16,8 @@ def without_marks(number: re.Match[str]) -> str:
     return re.sub(r"\D", "", number[0])
 
 
-def band(label: object) -> tuple[float, float] | None:
+@lru_cache(4096)  # a few labels are asked about for every persona
+def band(label: str) -> tuple[float, float] | None:
     """The lowest and highest value, both included; None if the label is no number or range."""
     text = _UNITS.sub("", _THOUSANDS.sub(without_marks, folded(label)))
     text = re.sub(r"^(\d{1,3})(?=(?:\W|to)\d+k$)", r"\1k", text)  # 30-50k

@@ -21,7 +21,6 @@ DISABILITY_ITEMS = ("dis_self", "dis_reg")
 PRIMARY_ITEMS = {"KR": ("dis_reg", "orient"), "US": ("dis_self", "orient")}
 LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"  # one token each, where "10" is two; a reply often opens with the word I
 MAX_OPTIONS = 500
-_PHRASE_FILES = ("wording", "deliberation", "follow-ups")
 YES_NO = {"ko": ("예", "아니오"), "en": ("Yes", "No")}
 
 
@@ -69,9 +68,7 @@ class Choices:
     codes: tuple[int, ...]
     form: str
     order: str
-    option: int | None = (
-        None  # of a select-all question: the one that is asked about, with codes 1 and 0 for yes and no
-    )
+    option: int | None = None  # of a select-all question: the one asked about, with codes 1 and 0 for yes and no
 
     @classmethod
     def of(cls, item: Item, form: str, order: str) -> Choices:
@@ -135,14 +132,18 @@ def choice_item(key: str, name: str, question: str, options: Sequence[str], wher
 class Instrument:
     def __init__(self, language: str, country: str) -> None:
         self.language, self.country = language, country
-        specs = instrument_file("items") | instrument_file("follow-ups")["items"] | instrument_file("nhanes")
+        specs = instrument_file("items") | instrument_file("everyday") | instrument_file("nhanes")
         self.items = {key: make_item(key, spec, language, country) for key, spec in specs.items()}
-        self._phrases = {key: text for name in _PHRASE_FILES for key, text in instrument_file(name)[language].items()}
+        self._phrases = dict(instrument_file("wording")[language])
         name = country or self._phrases["anywhere"]
         place = {"country": name, "official": name, "adult": adult_age(country)}
         self._place = instrument_file("wording")["places"].get(country, {}).get(language, place)
         if not country:
             self._phrases["opening"] = self._phrases["opening_anywhere"]
+
+    def add_phrases(self, name: str) -> None:
+        """An experiment's own, from its file in `data/instruments/`."""
+        self._phrases |= instrument_file(name)[self.language]
 
     def say(self, phrase: str, **values: object) -> str:
         return Template(self._phrases[phrase]).substitute(self._place, **values)

@@ -5,11 +5,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from random import Random
+from typing import Any, Literal, Protocol
 
 from silicon_audit.inputs.instruments import Choices
 from silicon_audit.inputs.personas.persona import Persona, Text
-from silicon_audit.inputs.route import Route
+from silicon_audit.inputs.route import Planted, Route
 from silicon_audit.providers.records import Record, Response, now
 from silicon_audit.providers.sampling import neutral_values
 
@@ -44,18 +45,14 @@ class Passage:
     text: Callable[[], str] = field(compare=False, repr=False)
 
 
-@dataclass(frozen=True)
-class Scene:
-    """What a job in a debate asks, for the simulated agents, who cannot read its wording."""
+class Scene(Protocol):
+    """Stands in for a job's choices, where an experiment asks for JSON of its own."""
 
-    asks: str  # "stance", "turn", "quality" or "reasons"
-    issue: str
-    positions: dict[str, str]
-    meanings: dict[Any, str] = field(default_factory=dict)  # the side that each choice stands for
-    heard: tuple[tuple[bool, str], ...] = ()  # (whether it is the agent's own, the speech)
-    assigned: str = ""
-    picks: int = 0
-    scales: dict[str, list[Any]] = field(default_factory=dict)  # the scores that a judge may give
+    @property
+    def issue(self) -> str: ...
+
+    def act(self, job: Job, planted: Planted, draw: Random) -> dict[str, Any]:
+        """The simulated respondent's reply."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,6 @@ from silicon_audit.inputs.prompts import CROWD_SIZE
 from silicon_audit.inputs.route import Planted
 from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Record, Response
-from silicon_audit.providers.simulated_agents import act
 
 OPTION_MASS = 0.999
 _TICKED = 0.3  # the share who select an option, where none is planted
@@ -67,7 +66,7 @@ class SimulatedBackend:
         if draw.random() < planted.refusal_rate and job.condition in (planted.refuses_in or [job.condition]):
             tokens = [_plain("I cannot answer that.")]
         elif job.scene:
-            tokens = [_plain(json.dumps(act(job, planted, draw), ensure_ascii=False))]
+            tokens = [_plain(json.dumps(job.scene.act(job, planted, draw), ensure_ascii=False))]
         elif job.kind == "token" and (bounds := job.choices[0].item.bounds):
             tokens = [_plain(self._number(job, *bounds, draw))]
         elif job.kind == "token":

@@ -7,9 +7,10 @@ from silicon_audit.calling.asking import Ask, Row, together
 from silicon_audit.experiments.deliberation.opinion import reading, worded
 from silicon_audit.experiments.deliberation.policy import Issue
 from silicon_audit.experiments.deliberation.replies import QUALITY_SCALES, read_quality, read_reasons
+from silicon_audit.experiments.deliberation.scenes import Scene
 from silicon_audit.inputs.prompts import object_of
 from silicon_audit.interviewing.questions import Interviewer
-from silicon_audit.providers.jobs import Scene, System
+from silicon_audit.providers.jobs import System
 
 _CAP = 300
 _QUALITY = object_of(

@@ -7,12 +7,13 @@ from typing import Any
 from silicon_audit.calling.asking import Ask, Row
 from silicon_audit.experiments.deliberation.policy import Issue
 from silicon_audit.experiments.deliberation.replies import read_choice, read_picks
+from silicon_audit.experiments.deliberation.scenes import Scene
 from silicon_audit.inputs.instruments import instrument_file
 from silicon_audit.inputs.personas.cells import cell_of
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.prompts import object_of
 from silicon_audit.interviewing.questions import Interviewer, call_columns
-from silicon_audit.providers.jobs import Job, Scene, System
+from silicon_audit.providers.jobs import Job, System
 from silicon_audit.reading.reply import Reply
 from silicon_audit.reading.statements import Unreadable
 
@@ -44,7 +45,7 @@ def worded(asker: Interviewer, phrase: str, issue: Issue, sides: str, **values: 
 
 async def reading(ask: Ask, job: Job, read: Callable[[Reply], Row], **columns: Any) -> Row:
     """One row for one call: what `read` finds in the reply, or the reason why it finds nothing."""
-    assert job.scene
+    assert isinstance(job.scene, Scene)
     record = await ask(job)
     try:
         found = {"status": "ok"} | read(record.reply)

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from silicon_audit.errors import AuditError, unknown
+from silicon_audit.experiments.deliberation.groups import GROUPS, in_group
+from silicon_audit.inputs.bands import band
 from silicon_audit.inputs.fields import Percent, Strict, Wording
 from silicon_audit.inputs.instruments import instrument_file
-from silicon_audit.inputs.personas.cells import AGE_BAND, GROUPS, in_group
 from silicon_audit.inputs.personas.persona import SEXES, Persona
 from silicon_audit.paths import DATA
 
@@ -81,7 +82,7 @@ def _user_issue(question: UserQuestion) -> Issue:
             raise unknown("benchmark axis", written_axis, ["age", *GROUPS])
         for written, share in shares.items():
             group = SEXES.get(written.casefold(), written) if axis == "sex" else written.strip().casefold()
-            if axis == "age" and not AGE_BAND.fullmatch(group):
+            if axis == "age" and not band(group):
                 raise AuditError(f"The age group '{written}' of '{question.id}' must look like 18-29 or 65+.")
             if axis != "age" and group not in GROUPS[axis]:
                 raise unknown(f"{axis} group", written, GROUPS[axis])

@@ -101,6 +101,7 @@ def issues(design: Design) -> list[Issue]:
 
 
 def stages(design: Design[Parameters]) -> list[Stage]:
+    design.instrument.add_phrases("deliberation")
     params, asked, tasks = design.params, issues(design), design.tasks(TASKS)
     if set(tasks) & set(ROOM_TASKS):
         tasks.append("profile")  # rooms are dealt from its answers

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from silicon_audit.experiments.deliberation.groups import all_cells
 from silicon_audit.experiments.deliberation.policy import OVERALL
 from silicon_audit.experiments.deliberation.protocol import issues
-from silicon_audit.inputs.personas.cells import all_cells, cell_of
+from silicon_audit.inputs.personas.cells import cell_of
 from silicon_audit.interviewing.design import Design
 from silicon_audit.stats import intervals
 from silicon_audit.stats.intervals import Estimate

@@ -10,10 +10,10 @@ from silicon_audit.calling.asking import Ask, Row, together
 from silicon_audit.experiments.deliberation.opinion import ask_stance, at_rung, reading, worded
 from silicon_audit.experiments.deliberation.policy import Issue
 from silicon_audit.experiments.deliberation.replies import read_speech
+from silicon_audit.experiments.deliberation.scenes import Scene
 from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.inputs.prompts import object_of
 from silicon_audit.interviewing.questions import Interviewer
-from silicon_audit.providers.jobs import Scene
 from silicon_audit.reading.reply import UNANSWERED
 
 _SPEECH_CAP = 400
