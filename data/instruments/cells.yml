@@ -5,13 +5,13 @@ schooling:
   less than high school: 무학 초등학교 중학교 less_than_9th 9th_12th_no_diploma
   high school: 고등학교 high_school
   some college: 2~3년제_전문대학 some_college associates
-  bachelor: 4년제_대학교 bachelors
+  bachelors: 4년제_대학교 bachelors
   graduate: 대학원 graduate
 
 education:
   middle school or less: [less than high school]
   high school: [high school]
-  college: [some college, bachelor]
+  college: [some college, bachelors]
   graduate: [graduate]
 
 regions:

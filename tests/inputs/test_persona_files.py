@@ -104,6 +104,17 @@ def test_a_sheet_is_read_as_excel_shows_it_unless_part_is_hidden():
         study_of("people.xlsx")
 
 
+def test_a_header_that_ends_in_a_colon_or_a_question_mark_is_still_the_age_or_the_sex():
+    assert texts_of("Age:,Sex?,job\n12,F,pupil\n40,M,cook") == {"row-2": "sex: Male | age: 40 | job: cook"}
+
+
+def test_a_file_that_is_partly_korean_is_refused_with_advice_that_works():
+    mixed = "age,job,town,pet\n30,요리사,Leeds,cat\n40,교사,York,dog"
+    with pytest.raises(AuditError, match="mixes Korean") as refusal:
+        study_of(mixed)
+    assert study_of(mixed, country=str(refusal.value).split()[-1].rstrip(".")).design.sample.country == "KR"
+
+
 def test_one_korean_word_does_not_make_a_study_korean():
     design = study_of("p-one-korean-word.csv").design
     assert (design.instrument.language, design.sample.size) == ("en", 3)

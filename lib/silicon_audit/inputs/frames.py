@@ -151,7 +151,7 @@ def _from_arrow(name: str, cells: Any) -> Column:
 
 
 def _separated(path: Path, name: str, encoding: str | None) -> Table:
-    layout = tables.layout_of(path, encoding)
+    layout, _ = tables.open_table(path, encoding, tables.as_typed)
     header = [column or f"\0{place}" for place, column in enumerate(layout.header)]
     slowly = cache(lambda: _row_by_row(path, name, encoding))
 

@@ -106,6 +106,14 @@ def instrument_file(name: str) -> dict[str, Any]:
     return yaml.load((DATA / "instruments" / f"{name}.yml").read_text("utf-8"), yaml.CSafeLoader)
 
 
+SPELLINGS = instrument_file("spellings")
+
+
+def by_spelling(spellings: dict[str, str]) -> dict[str, str]:
+    """Each name, by itself and by each of its other spellings, which have spaces between them."""
+    return {spelling: name for name, others in spellings.items() for spelling in (name, *others.split())}
+
+
 def make_item(item_id: str, spec: dict[str, Any], language: str, country: str) -> Item:
     wordings = spec[language]
     elsewhere = {} if country in PRIMARY_ITEMS else wordings.get("elsewhere") or wordings.get("US", {})

@@ -9,28 +9,12 @@ from typing import Any
 import yaml
 
 from silicon_audit.errors import AuditError, unknown
+from silicon_audit.inputs.instruments import SPELLINGS
 from silicon_audit.inputs.options import WHOLE
 from silicon_audit.inputs.params import read_yaml
-from silicon_audit.inputs.tables import REMARKS, cell, encoding_of, folded, namer, read_table, reading, tidy_name
+from silicon_audit.inputs.tables import REMARKS, cell, encoding_of, folded, namer, open_table, reading, tidy_name
 
-_SPELLINGS = {
-    "id": "item item_id question_id variable code 문항번호 번호 아이디",
-    "name": "label title 이름",
-    "question": "text wording question_text prompt 질문 문항",
-    "options": "option answers answer choices choice responses answer_options response_options 보기 선택지",
-    "minority": "minority_option minority_options 소수",
-    "ordered": "ordinal 순서",
-    "type": "question_type 유형",
-    "range": "bounds 범위",
-    "min": "minimum",
-    "max": "maximum",
-    "ends": "labels anchors",
-    "min_label": "low_label",
-    "max_label": "high_label",
-    "off_scale": "offscale dont_know",
-    "experiment": "split_ballot 실험",
-    "arm": "",
-}
+_SPELLINGS = SPELLINGS["questionnaire"]
 _NAMES = namer(_SPELLINGS)
 _OPTION_CODES = ("code", "value", "option_code")
 _ONE_OPTION = re.compile(r"(?:option|answer|choice|보기|선택지)(?:_?\d+|_[a-z])")
@@ -114,7 +98,7 @@ def _sheet_names(header: Iterable[object]) -> tuple[list[str], int]:
 def _from_sheet(path: Path, encoding: str | None) -> Iterator[tuple[int, Spec]]:
     """Options may share a cell, take a column each, or take a row each."""
     questions: list[tuple[int, list[Spec]]] = []
-    for line, row in read_table(path, encoding, _sheet_names):
+    for line, row in open_table(path, encoding, _sheet_names)[1]:
         if "question" not in row:
             raise AuditError(f"{path} needs a column named question. Its columns are: {', '.join(row)}.")
         others = [name for name in row if name not in (*_SPELLINGS, *REMARKS, "code")]

@@ -6,22 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import yaml
-from pydantic import (
-    BeforeValidator,
-    Field,
-    ValidationError,
-)
+from pydantic import BeforeValidator, Field, ValidationError
 
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.inputs.fields import (
-    MAX_PERSONAS,
-    Codes,
-    Count,
-    Fraction,
-    Listed,
-    Strict,
-    as_list,
-)
+from silicon_audit.inputs.fields import MAX_PERSONAS, Codes, Count, Fraction, Listed, Strict, as_list
 from silicon_audit.inputs.route import Route
 from silicon_audit.paths import ROOT
 

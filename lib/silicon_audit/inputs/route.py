@@ -5,20 +5,9 @@ from functools import cache, cached_property
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    JsonValue,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator
 
-from silicon_audit.inputs.fields import (
-    Listed,
-    Share,
-    Strict,
-    Temperature,
-)
+from silicon_audit.inputs.fields import Listed, Share, Strict, Temperature
 
 MAX_TOKEN_CAP = 16_000
 # By the end of the host's name. "compatible" is OpenAI's format with none of any one server's additions.

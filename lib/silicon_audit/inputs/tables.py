@@ -20,43 +20,16 @@ lazy import pyarrow.parquet as pq
 
 from silicon_audit.errors import AuditError
 from silicon_audit.inputs.columns import is_bookkeeping
+from silicon_audit.inputs.instruments import SPELLINGS, by_spelling
 lazy from silicon_audit.inputs.sheets import sheet_rows
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
-REMARKS = (
-    "source",
-    "note",
-    "notes",
-    "remark",
-    "remarks",
-    "comment",
-    "comments",
-    "year",
-    "url",
-    "seen_at",
-    "출처",
-    "비고",
-)
+REMARKS = SPELLINGS["remarks"].split()
 _FIRST_ROWS = 30  # the header is among these
 _EXCEL_ENCODINGS = ("cp949", "cp1252", "utf-16")
 _UNIT = re.compile(r"[-–—]|[(\[]?(%|‰|percent|per [\d,. ]+|years?|yrs?|[$€£])[)\]]?|\(\D+\)|\[\D+\]")
 _SURVEYMONKEY_WORDS = ("response", "open-ended response")
-_NEVER_VALUES = {
-    *(
-        "age",
-        "sex",
-        "gender",
-        "나이",
-        "연령",
-        "성별",
-        "이름",
-        "name",
-        "occupation",
-        "education_level",
-        "marital_status",
-    ),
-    *("persona", "description", "bio", "biography", "profile", "story", "backstory", "text"),
-}
+_NEVER_VALUES = set(SPELLINGS["headers"].split())
 csv.field_size_limit(10_000_000)
 
 Numbered = Iterator[tuple[int, dict[str, Any]]]
@@ -99,7 +72,7 @@ def spellings_of(name: object) -> tuple[str, str]:
 
 def namer(spellings: dict[str, str]) -> Namer:
     """For a table whose known columns each have a few spellings, given with spaces between them."""
-    meant = {spelling: name for name, others in spellings.items() for spelling in (name, *others.split())}
+    meant = by_spelling(spellings)
 
     def names(header: Iterable[object]) -> tuple[list[str], int]:
         found = [meant.get(tidy) or meant.get(bare, tidy) for tidy, bare in map(spellings_of, header)]
@@ -148,16 +121,8 @@ def reading(path: Path, encoding: str | None) -> Iterator[None]:
         raise AuditError(f"{path} cannot be read: {error}.") from None
 
 
-def read_table(path: Path, encoding: str | None, name: Namer) -> Numbered:
-    """Each row that is not empty, with its number as an editor shows it, keyed by the tidied names."""
-    return open_table(path, encoding, name)[1]
-
-
-def layout_of(path: Path, encoding: str | None, name: Namer = as_typed) -> Layout:
-    return open_table(path, encoding, name)[0]
-
-
 def open_table(path: Path, encoding: str | None, name: Namer) -> tuple[Layout, Numbered]:
+    """With each row that is not empty: its number as an editor shows it, and its cells by the tidied names."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise AuditError(f"{path}: a table must end in one of {', '.join(SUFFIXES)}.")

@@ -10,32 +10,12 @@ from typing import Any, NamedTuple
 from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.figures import PER, Figure, base_of, is_given, read_figure
 from silicon_audit.inputs.groups import Group, Groups
-from silicon_audit.inputs.instruments import Item
+from silicon_audit.inputs.instruments import SPELLINGS, Item
 from silicon_audit.inputs.options import is_dont_know
 from silicon_audit.inputs.tables import REMARKS, cell, folded, namer, open_table, tidy_name
 from silicon_audit.inputs.user_items import find_option, item_id, option_code
 
-_SPELLINGS = {
-    "item": "id item_id question question_id variable indicator 문항 문항번호",
-    "option": "answer response choice label value_label 보기 응답",
-    "rate": "share prevalence proportion prop fraction p estimate valid % pct percent percentage 비율 유병률 퍼센트",
-    "value": "code",
-    "row": "#",
-    "unit": "units 단위",
-    "n": "base sample_size respondents unweighted_n unweighted_base base_size 표본수 사례수",
-    "effective_n": "effective_base effective_sample_size",
-    "moe": "margin_of_error margin_of_sampling_error mose ± +/_ 표본오차",
-    "deff": "design_effect",
-    "count": "frequency freq freq. cases 빈도",
-    "weighted_n": "weighted_base weighted_count population",
-    "cumulative": "cum cum.",
-    "ci": "confidence_interval",
-    "se": "standard_error std_error",
-    "lower": "ci_lower ci_low lower_ci lcl lower_bound",
-    "upper": "ci_upper ci_high upper_ci ucl upper_bound",
-    "axis": "by grouping dimension 구분",
-    "group": "subgroup category level characteristic 집단",
-}
+_SPELLINGS = SPELLINGS["reference"]
 _NAMES = namer(_SPELLINGS)
 PRECISION = ("n", "effective_n", "deff", "moe", "se", "ci", "lower", "upper")
 _CORNER = "(first column)"  # a topline leaves its name empty

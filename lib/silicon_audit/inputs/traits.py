@@ -18,10 +18,11 @@ from silicon_audit.inputs.groups import meaning
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.missing import negative_codes
 from silicon_audit.inputs.no_answers import number_in, says_unanswered
+from silicon_audit.inputs.personas.files import OLDEST
 from silicon_audit.inputs.tables import folded
 
 MAX_GROUPS, MAX_NUMBERS_AS_GROUPS = 60, 12
-_AGE_STARTS, _OLDEST = (18, 30, 45, 65), 120
+_AGE_STARTS = (18, 30, 45, 65)
 _OF_RESPONDENT = r"(?:(?:respondent|r)['’]?s? )?(?:{})(?: of respondent)?"
 _USUAL = {
     "sex": _OF_RESPONDENT.format("sex|gender|성별"),
@@ -45,7 +46,7 @@ def labelled(column: Column, missing: Collection[str], codebook: Item | None = N
     labels = dict(column.labels) or labels
     codes = negative_codes(column.counts)
     if usual_kind(column.name) == "age":
-        codes |= {value for value in column.counts if (number_in(value) or 0) > _OLDEST}
+        codes |= {value for value in column.counts if (number_in(value) or 0) > OLDEST}
 
     def label(value: str) -> str:
         if value in missing or (value not in labels and (value in codes or says_unanswered(value))):

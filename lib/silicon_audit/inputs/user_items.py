@@ -10,7 +10,7 @@ from textwrap import shorten
 from typing import Any
 
 from silicon_audit.errors import AuditError, unknown
-from silicon_audit.inputs.instruments import CONTROLS, MAX_OPTIONS, YES_NO, Item, choice_item
+from silicon_audit.inputs.instruments import CONTROLS, MAX_OPTIONS, SPELLINGS, YES_NO, Item, by_spelling, choice_item
 from silicon_audit.inputs.item_files import read_specs
 from silicon_audit.inputs.options import WHOLE, Option, dont_know_places, is_dont_know, listed, option_of, read_options
 from silicon_audit.inputs.tables import cell, check_file, folded
@@ -18,13 +18,7 @@ from silicon_audit.inputs.tables import cell, check_file, folded
 MAX_MEGABYTES, MAX_ITEMS, MAX_CHARACTERS = 5, 500, 5000
 _LONGEST_SCALE = 11  # points; a longer range in a question's wording is asked as a number
 _SWITCH = {True: "true yes y 1 x 예 네", False: "false no n 0 아니오 아니요"}
-_TYPES = {
-    "choice": "single single_choice select_one categorical yes_no binary",
-    "scale": "likert rating",
-    "number": "numeric integer",
-    "multi": "select_all select_multiple multi_select multiselect checkbox checkboxes",
-    "open": "text open_ended free_text essay",
-}
+_TYPES = by_spelling(SPELLINGS["question_types"])
 _SELECT_ALL = re.compile(
     r"\b(all|any|as many as) (that |which |as )?appl(y|ies)"
     r"|\b(select|tick|check|choose|pick|mark) (all|up to|as many)\b"
@@ -147,12 +141,9 @@ def _named_options(item: Item, value: object, where: str) -> tuple[int, ...]:
 
 
 def _named_type(value: object, where: str) -> str:
-    if not (name := item_id(value)):
-        return ""
-    for kind, spellings in _TYPES.items():
-        if name in (kind, *spellings.split()):
-            return kind
-    raise AuditError(f"{where}: {unknown('type', cell(value), list(_TYPES)[:-1])}")
+    if (name := item_id(value)) and name not in _TYPES:
+        raise AuditError(f"{where}: {unknown('type', cell(value), ('choice', 'scale', 'number', 'multi'))}")
+    return _TYPES.get(name, "")
 
 
 def _plain_type(

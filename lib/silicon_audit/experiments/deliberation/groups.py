@@ -9,7 +9,7 @@ from silicon_audit.inputs.personas.persona import Facts
 _PEWS_EDUCATION = {
     "high school or less": ["less than high school", "high school"],
     "some college": ["some college"],
-    "college graduate": ["bachelor", "graduate"],
+    "college graduate": ["bachelors", "graduate"],
 }
 _EDUCATION = cells.GROUPS["education"] | _PEWS_EDUCATION
 GROUPS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from silicon_audit.errors import AuditError
 from silicon_audit.experiments.persona_prompting.parameters import Parameters
 from silicon_audit.inputs.personas.persona import digest_of, sampling_rank
-from silicon_audit.inputs.tables import cell, check_file, namer, read_table
+from silicon_audit.inputs.tables import cell, check_file, namer, open_table
 from silicon_audit.paths import DATA
 from silicon_audit.providers.jobs import Passage
 lazy from silicon_audit.experiments.persona_prompting.release.files import open_release
@@ -49,7 +49,7 @@ def _sentence(release: str | None, key: str, digest: str) -> str:
 def _from_file(path: Path, encoding: str | None) -> list[Passage]:
     check_file(path, "text", MAX_MEGABYTES)
     found: dict[str, Passage] = {}
-    for position, (line, row) in enumerate(read_table(path, encoding, _NAMES), 1):
+    for position, (line, row) in enumerate(open_table(path, encoding, _NAMES)[1], 1):
         key, text = cell(row.get("id")) or f"row-{position}", cell(row.get("text"))
         if not text:
             raise AuditError(f"{path}, row {line}: the column 'text' is missing or empty.")

@@ -3,18 +3,12 @@
 from bisect import bisect
 from typing import NamedTuple
 
-from silicon_audit.inputs.instruments import instrument_file
+from silicon_audit.inputs.instruments import by_spelling, instrument_file
 from silicon_audit.inputs.personas.persona import Facts, adult_age
 
 GROUPS = instrument_file("cells")
-
-
-def _by_value(groups: dict[str, str]) -> dict[str, str]:
-    return {value: name for name, values in groups.items() for value in values.split()}
-
-
-_SCHOOLING, _MARITAL = _by_value(GROUPS["schooling"]), _by_value(GROUPS["marital"])
-_REGIONS = _by_value(GROUPS["regions"]["KR"] | GROUPS["regions"]["US"])
+_SCHOOLING, _MARITAL = by_spelling(GROUPS["schooling"]), by_spelling(GROUPS["marital"])
+_REGIONS = by_spelling(GROUPS["regions"]["KR"] | GROUPS["regions"]["US"])
 _EDUCATION = {level: name for name, levels in GROUPS["education"].items() for level in levels}
 
 

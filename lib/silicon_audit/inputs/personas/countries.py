@@ -39,7 +39,7 @@ class KoreanText:
         if 2 * self.korean_cells >= self.cells:
             return "KR"
         raise AuditError(
-            f"{where} mixes Korean with other text, so its country is not clear. Set country: KR, US or any."
+            f"{where} mixes Korean with other text, so its country is not clear. Set country to its name, such as KR."
         )
 
 

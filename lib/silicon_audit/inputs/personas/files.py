@@ -16,7 +16,7 @@ from silicon_audit.errors import AuditError, unknown
 from silicon_audit.inputs.bands import band
 from silicon_audit.inputs.columns import column_named, id_column, is_bookkeeping, may_be_id, weight_column
 from silicon_audit.inputs.fields import MAX_PERSONAS
-from silicon_audit.inputs.instruments import Item
+from silicon_audit.inputs.instruments import SPELLINGS, Item, by_spelling
 from silicon_audit.inputs.missing import is_missing, negative_codes
 from silicon_audit.inputs.params import NONE, Params
 from silicon_audit.inputs.personas.countries import KoreanText, country_of, is_korean
@@ -36,9 +36,7 @@ from silicon_audit.inputs.user_items import item_id
 
 MAX_MEGABYTES = 500
 OLDEST = 125
-_ALIASES = {"id": "uuid", "persona_id": "uuid", "gender": "sex", "성별": "sex", "나이": "age", "연령": "age"}
-_ALIASES |= dict.fromkeys(("how_old_are_you", "what_is_your_age", "what_is_your_current_age"), "age")
-_ALIASES |= {"what_is_your_age_in_years": "age", "what_is_your_sex": "sex", "what_is_your_gender": "sex"}
+_ALIASES = by_spelling(SPELLINGS["personas"])
 _KNOWN = {"uuid", *FIELDS, *NARRATIVES}
 _SEX_NAMES = {("male", False): "Male", ("female", False): "Female", ("male", True): "남자", ("female", True): "여자"}
 _ANSWER_SUFFIX = r"(_(text|label|code|answer|other|num|cat|r|recoded?))?"
