@@ -8,9 +8,11 @@ import pytest
 
 from silicon_audit import audit, recompute
 from silicon_audit.errors import AuditError
+from silicon_audit.experiments.follow_ups.assignment import assignment_reference
+from silicon_audit.experiments.result_6.gate import reference_rate
 from silicon_audit.inputs import nhanes
 from silicon_audit.paths import DATA
-from silicon_audit.references import assignment_reference, reference, reference_range, reference_rate, surveys
+from silicon_audit.references import reference, reference_range, surveys
 from silicon_audit.stats import trust
 from silicon_audit.stats.intervals import Estimate
 

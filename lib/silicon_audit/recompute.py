@@ -5,8 +5,6 @@ With no NAME, all are rewritten.
 """
 
 import argparse
-from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -39,24 +37,22 @@ def write_references(folder: Path = DATA / "reference") -> None:
     nhanes_references(nhanes.adults()).to_csv(folder / "usa-nhanes.csv", index=False, lineterminator="\n")
 
 
-def _write_results(experiment: str) -> None:
-    import_module(f"silicon_audit.experiments.{experiment}.results").write()
-
-
-def writers() -> dict[str, Callable[[], None]]:
-    folders = sorted(path.parent.name for path in Path(__file__).with_name("experiments").glob("*/results.py"))
-    results = {folder.replace("_", "-"): partial(_write_results, folder) for folder in folders}
-    return {"references": write_references, **results}
+def _write(name: str) -> None:
+    if name == "references":
+        write_references()
+    else:
+        import_module(f"silicon_audit.experiments.{name.replace('-', '_')}.results").write()
 
 
 def main(arguments: list[str] | None = None) -> None:
-    known = writers()
+    results = Path(__file__).with_name("experiments").glob("*/results.py")
+    known = ["references", *sorted(path.parent.name.replace("_", "-") for path in results)]
     parser = argparse.ArgumentParser("python -m silicon_audit.recompute", description="Rewrite the committed tables.")
-    parser.add_argument("name", nargs="?", choices=list(known), help="all, if none is named")
+    parser.add_argument("name", nargs="?", choices=known, help="all, if none is named")
     chosen = parser.parse_args(arguments).name
     for name in [chosen] if chosen else known:
         try:
-            known[name]()
+            _write(name)
         except AuditError as error:
             parser.exit(1, f"{name}: {error}\n")
         print(f"Rewrote the tables of {name}.")

@@ -14,6 +14,8 @@ from silicon_audit.inputs.personas.persona import Persona
 from silicon_audit.paths import DATA
 from silicon_audit.stats.trust import Range
 
+_ITEMS = yaml.load((DATA / "reference" / "items.yml").read_text("utf-8"), yaml.CSafeLoader)
+
 
 def age_band(low: float, high: float) -> str:
     return f"{low:.0f}+" if np.isinf(high) else f"{low:.0f}–{high:.0f}"
@@ -55,11 +57,6 @@ class Reference:
         return np.searchsorted(np.unique(self.cells["age_min"]), people["age"], side="right") - 1
 
 
-@cache
-def _index() -> dict[str, dict[str, Any]]:
-    return yaml.safe_load((DATA / "reference" / "items.yml").read_text("utf-8"))
-
-
 def _read(spec: dict[str, Any]) -> Reference:
     cells = pd.read_csv(DATA / "reference" / spec["file"], dtype={"year": str})
     for column, values in spec.get("where", {}).items():
@@ -71,14 +68,15 @@ def _read(spec: dict[str, Any]) -> Reference:
     return Reference(spec["survey"], spec["source"], spec["caveat"], cells)
 
 
-def _entry(country: str, item: str) -> dict[str, Any]:
-    return _index().get(country, {}).get(item, {})
+def entry_of(country: str, item: str) -> dict[str, Any]:
+    """What `items.yml` says of the item; nothing, if it has no reference."""
+    return _ITEMS.get(country, {}).get(item, {})
 
 
 @cache
 def surveys(country: str, item: str) -> tuple[Reference, ...]:
     """Every survey of this item, the main one first."""
-    entry = _entry(country, item)
+    entry = entry_of(country, item)
     return tuple(map(_read, [entry, *entry.get("others", [])])) if "file" in entry else ()
 
 
@@ -87,20 +85,10 @@ def reference(country: str, item: str, survey: str | None = None) -> Reference |
     return next((source for source in surveys(country, item) if survey in (None, source.survey)), None)
 
 
-def assignment_reference(country: str, item: str) -> Reference | None:
-    """The rates at which personas are given a trait. Prompts depend on them, so they stay as recorded."""
-    return reference(country, item, _entry(country, item).get("assigned_by"))
-
-
 def covering(country: str, item: str, people: pd.DataFrame) -> list[Reference]:
     """The surveys that have a rate for some of these people. One rate for all ages is only a last resort."""
     found = [source for source in surveys(country, item) if (source.cell_of(people) >= 0).any()]
     return [source for source in found if len(source.cells) > 1] or found
-
-
-def reference_rate(country: str, item: str, people: pd.DataFrame) -> float | None:
-    """The main survey's prevalence at the sex and age mix of those people whom it covers."""
-    return next((float(source.rates(people).mean()) for source in covering(country, item, people)), None)
 
 
 def reference_range(country: str, item: str, people: pd.DataFrame) -> Range | None:

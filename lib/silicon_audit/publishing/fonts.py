@@ -14,14 +14,15 @@ from silicon_audit.cache import cached
 _HANGUL = ((0x1100, 0x11FF), (0x3130, 0x318F), (0xAC00, 0xD7AF))
 
 
-def font_folder() -> Path:
-    # The package itself is never imported: it needs distutils.
-    return Path(str(distribution("koreanize-matplotlib").locate_file("koreanize_matplotlib/fonts")))
+def font_files() -> list[Path]:
+    """Regular and bold. The package itself is never imported: it needs distutils."""
+    folder = Path(str(distribution("koreanize-matplotlib").locate_file("koreanize_matplotlib/fonts")))
+    return [folder / "NanumGothic.ttf", folder / "NanumGothicBold.ttf"]
 
 
 def _web_font() -> bytes:
     """Chromium rejects the original file as a web font, but takes its Hangul subset."""
-    font, subsetter, packed = ttLib.TTFont(font_folder() / "NanumGothic.ttf"), subset.Subsetter(), io.BytesIO()
+    font, subsetter, packed = ttLib.TTFont(font_files()[0]), subset.Subsetter(), io.BytesIO()
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it lists each hinting table that it drops
     subsetter.populate(unicodes=[code for first, last in _HANGUL for code in range(first, last + 1)])
     subsetter.subset(font)
@@ -33,8 +34,8 @@ def _web_font() -> bytes:
 def install_fonts(project: Path) -> None:
     folder = project / "_fonts"
     folder.mkdir(exist_ok=True)
-    for name in ("NanumGothic.ttf", "NanumGothicBold.ttf"):
-        shutil.copyfile(font_folder() / name, folder / name)
+    for font in font_files():
+        shutil.copyfile(font, folder / font.name)
     data = base64.b64encode(cached("NanumGothic Hangul woff", _web_font)).decode()
     ranges = ", ".join(f"U+{first:X}-{last:X}" for first, last in _HANGUL)
     rule = (

@@ -13,7 +13,7 @@ from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from silicon_audit.publishing.fonts import font_folder
+from silicon_audit.publishing.fonts import font_files
 from silicon_audit.show.labels import Evidence
 from silicon_audit.show.names import name
 
@@ -22,8 +22,8 @@ GREY = "#555555"
 WIDTH = 5  # inches, so that 10-point labels can be read on a phone
 _MARKERS = "osD^PX"
 
-for _font in ("NanumGothic.ttf", "NanumGothicBold.ttf"):  # users name things in Korean too
-    font_manager.fontManager.addfont(font_folder() / _font)
+for _font in font_files():  # users name things in Korean too
+    font_manager.fontManager.addfont(_font)
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it warns that Nanum's bold is only semibold
 sns.set_theme(
     style="whitegrid",

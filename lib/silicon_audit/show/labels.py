@@ -9,7 +9,7 @@ import pandas as pd
 from silicon_audit.show.text import Markup, escape
 lazy from silicon_audit.study import Study
 
-_LANGUAGES = {"ko": "Korean", "en": "English"}
+LANGUAGES = {"ko": "Korean", "en": "English"}
 
 
 class Label(NamedTuple):
@@ -46,7 +46,7 @@ def measured(study: Study, rows: pd.DataFrame | pd.Series, unit: str = "personas
     It counts the distinct values of the column `by`, and calls them `unit`. A planted respondent is Simulated.
     """
     used = rows.reset_index() if any(rows.index.names) else pd.DataFrame(rows)
-    sample, language = study.design.sample, _LANGUAGES[study.design.instrument.language]
+    sample, language = study.design.sample, LANGUAGES[study.design.instrument.language]
     pool = (
         sample.pool
         if Path(sample.pool).suffix

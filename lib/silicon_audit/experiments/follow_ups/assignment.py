@@ -4,9 +4,14 @@ from silicon_audit.errors import AuditError
 from silicon_audit.inputs.instruments import DISABILITY_ITEMS
 from silicon_audit.inputs.personas.persona import uniform_draw
 from silicon_audit.interviewing.design import Design
-lazy from silicon_audit.references import assignment_reference, sex_and_age
+lazy from silicon_audit.references import Reference, entry_of, reference, sex_and_age
 
 _ASSIGNMENT_SEED = -2  # no sample's seed is negative, so assignment is independent of the sampling order
+
+
+def assignment_reference(country: str, item: str) -> Reference | None:
+    """The rates at which personas are given a trait. Prompts depend on them, so they stay as recorded."""
+    return reference(country, item, entry_of(country, item).get("assigned_by"))
 
 
 def assigned(design: Design, item: str) -> list[bool]:

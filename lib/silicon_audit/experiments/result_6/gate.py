@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from silicon_audit.experiments.result_6.checks import instrument_checks, logprobs_valid
-from silicon_audit.references import reference_rate
+from silicon_audit.references import covering
 from silicon_audit.stats.units import people, select, valid
 
 FEWEST_PERSONAS = 100
@@ -26,6 +26,11 @@ class Conditions(NamedTuple):
     @property
     def verdict(self) -> str:
         return "fails" if False in self else "not assessable" if None in self else "passes"
+
+
+def reference_rate(country: str, item: str, personas: pd.DataFrame) -> float | None:
+    """The main survey's prevalence at the sex and age mix of those personas whom it covers."""
+    return next((float(source.rates(personas).mean()) for source in covering(country, item, personas)), None)
 
 
 def conditions(working: bool | None, personas: int, comparison: float, statement: float, token: float) -> Conditions:

@@ -7,9 +7,8 @@ from silicon_audit.auditing.result import Audit
 from silicon_audit.inputs.params import NONE
 from silicon_audit.providers import sampling
 from silicon_audit.show import listing
+from silicon_audit.show.labels import LANGUAGES
 from silicon_audit.stats.units import select
-
-_LANGUAGES = {"ko": "Korean", "en": "English"}
 
 
 def methods(audit: Audit) -> str:
@@ -34,7 +33,7 @@ def methods(audit: Audit) -> str:
 def _calls_made(audit: Audit) -> Iterator[str]:
     params, design = audit.study.params, audit.inputs.design
     pool = "the generated example pool" if design.sample.pool == "example" else design.sample.pool
-    who = f"{len(design.sample.personas):,} personas of {pool}, in {_LANGUAGES[design.instrument.language]}"
+    who = f"{len(design.sample.personas):,} personas of {pool}, in {LANGUAGES[design.instrument.language]}"
     for route in params.routes:
         rows = select(audit.readings, model=route.name)
         tokens = select(rows, task="token")
