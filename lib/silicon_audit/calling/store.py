@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from silicon_audit.errors import AuditError, RunStopped
 from silicon_audit.paths import DATA
 from silicon_audit.providers.records import FORMAT_VERSION, Record
+from silicon_audit.reading.reply import parse_json
 
 STORE_NAME = "records.sqlite"
 _ID = slice(len('{"id":"'), len('{"id":"') + 24)
@@ -43,7 +44,7 @@ class Charged(NamedTuple):
 
 
 def _decode(blob: bytes) -> Record:
-    return Record(**json.loads(zlib.decompress(blob)))
+    return Record(**parse_json(zlib.decompress(blob)))
 
 
 def _check_version(found: int, where: Path) -> None:
@@ -64,7 +65,7 @@ def _shard_lines(folder: Path) -> dict[str, bytes]:
 def recorded(job_id: str) -> Record | None:
     """The book's record of a job."""
     line = _shard_lines(DATA / "runs").get(job_id)
-    return Record(**json.loads(line)) if line else None
+    return Record(**parse_json(line)) if line else None
 
 
 def write_shard(records: Iterable[Record], folder: Path, name: str) -> Path:
@@ -212,6 +213,15 @@ class Store:
         try:
             yield
             self.write("COMMIT")
+        finally:
+            self._db.rollback()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """For many reads and no write: SQLite then locks the file once, and not for each."""
+        self._db.execute("BEGIN")
+        try:
+            yield
         finally:
             self._db.rollback()
 

@@ -14,6 +14,7 @@ from silicon_audit.inputs.route import MAX_TOKEN_CAP, Route
 from silicon_audit.providers.jobs import Job, Kind, System
 from silicon_audit.providers.records import Record
 from silicon_audit.reading.numbers import read_number
+from silicon_audit.reading.reply import Reply
 from silicon_audit.reading.statements import read_answers, read_crowd, read_percentages
 from silicon_audit.reading.tokens import Reading, read_token
 
@@ -43,13 +44,10 @@ class Interviewer:
         self, persona: Persona | None, detail: str = "full", opening: str = "", inserted: str = ""
     ) -> Interviewer:
         """The same interviewer, with a system message. `opening` and `inserted` name phrases of the instrument."""
-        say = self.instrument.say
         persona = persona and self.worded(persona)
         detail = detail if persona else "none"
         opening = opening or ("adult_1" if detail == "none" else "opening")
-        return replace(
-            self, persona=persona, system=System(say(opening), say("closing"), detail, inserted and say(inserted))
-        )
+        return replace(self, persona=persona, system=_system(self.instrument, opening, detail, inserted))
 
     def with_line(self, line: str) -> Interviewer:
         """The same persona, with a line of your own between its fields and its narrative."""
@@ -138,6 +136,12 @@ class Interviewer:
         return self.job("crowd", condition, [text], shown, cap, schema=schema, replicate=replicate, temperature=1)
 
 
+@lru_cache(maxsize=256)
+def _system(instrument: Instrument, opening: str, detail: str, inserted: str) -> System:
+    say = instrument.say
+    return System(say(opening), say("closing"), detail, inserted and say(inserted))
+
+
 @lru_cache(maxsize=4096)
 def _worded(instrument: Instrument, key: str, form: str, order: str, option: int | None) -> tuple[Choices, str]:
     item = instrument.items[key]
@@ -163,28 +167,29 @@ async def ask_all(
 
 def read_record(job: Job, record: Record, **columns: Any) -> list[Row]:
     """One row for each item of the job; for a crowd, for each item and generated person."""
-    reply, labels = record.reply, {choices.item.id: choices.labels for choices in job.choices}
-    if job.kind == "token" and (bounds := job.choices[0].item.bounds):
-        status, value = read_number(reply, *bounds)
-        number = {"value": value, "answer": None if value is None else round(value)}
-        return [call_columns(job, record) | _item_columns(job.choices[0], Reading(status)) | number | columns]
+    reply, call = record.reply, call_columns(job, record)
     if job.kind == "token":
-        people = [{item: read_token(reply, offered, job.route.position_rule) for item, offered in labels.items()}]
-        if not job.top_logprobs and (job.route.top_logprobs or job.temperature == 1):  # only the answer was asked for
-            people = [
-                {
-                    item: r if r.answer is None else Reading("ok", r.answer, after_reasoning=r.after_reasoning)
-                    for item, r in people[0].items()
-                }
-            ]
-    elif job.kind == "answers":
+        return [call | _token_columns(job, choices, reply) | columns for choices in job.choices]
+    labels = {choices.item.id: choices.labels for choices in job.choices}
+    if job.kind == "answers":
         people = [read_answers(reply, labels, scored=job.top_logprobs > 0)]
     elif job.kind == "percentages":
         people = [read_percentages(reply, labels)]
     else:
         people = read_crowd(reply, labels)
-    call = call_columns(job, record)
     return [call | _item_columns(c, person[c.item.id]) | columns for person in people for c in job.choices]
+
+
+def _token_columns(job: Job, choices: Choices, reply: Reply) -> Row:
+    if bounds := choices.item.bounds:
+        status, value = read_number(reply, *bounds)
+        number = {"value": value, "answer": None if value is None else round(value)}
+        return _item_columns(choices, Reading(status)) | number
+    reading = read_token(reply, choices.labels, job.route.position_rule)
+    only_the_answer_was_asked = not job.top_logprobs and (job.route.top_logprobs or job.temperature == 1)
+    if only_the_answer_was_asked and reading.answer is not None:
+        reading = Reading("ok", reading.answer, after_reasoning=reading.after_reasoning)
+    return _item_columns(choices, reading)
 
 
 def call_columns(job: Job, record: Record) -> Row:
@@ -215,7 +220,7 @@ def call_columns(job: Job, record: Record) -> Row:
 
 def _printable(text: str | None) -> str | None:
     """A lone surrogate survives in the record, but no table can hold one."""
-    return text and text.encode("utf-8", "replace").decode()
+    return text if text is None or text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def minority_positions(choices: Choices) -> list[int]:

@@ -3,13 +3,20 @@
 import json
 from typing import Any
 
+import msgspec
+
 from silicon_audit.inputs.route import Route
 from silicon_audit.providers import gemini
 from silicon_audit.providers.http import Session
 from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Response
 
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+def _to_json(body: dict[str, Any]) -> bytes:
+    try:
+        return msgspec.json.encode(body)
+    except UnicodeEncodeError, TypeError:  # a lone surrogate, which goes as its escape, or one of NumPy's floats
+        return json.dumps(body).encode()
 
 
 def request_body(job: Job, max_tokens: int) -> dict[str, Any]:
@@ -73,6 +80,4 @@ class ChatBackend(Session):
         self._url = gemini.model_url(self.base, route, "generateContent") if native else self.base / "chat/completions"
 
     async def complete(self, job: Job, max_tokens: int) -> Response:
-        # A lone surrogate has no UTF-8, and comes out as its JSON escape.
-        content = _to_json(self._body(job, max_tokens)).encode("utf-8", "backslashreplace")
-        return await self.request("POST", self._url, content)
+        return await self.request("POST", self._url, _to_json(self._body(job, max_tokens)))

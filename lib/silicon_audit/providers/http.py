@@ -19,6 +19,7 @@ from silicon_audit.errors import AuditError
 from silicon_audit.inputs.route import Route
 from silicon_audit.providers.keys import key_for
 from silicon_audit.providers.records import Response
+from silicon_audit.reading.reply import parse_json
 
 MAX_RESPONSE_BYTES = 64_000_000  # 16,000 tokens with 20 candidates each take about half of this
 JSON = {"Content-Type": "application/json"}
@@ -89,7 +90,7 @@ class Session:
             return self._failure(code, f"{self.route.base_url}: {type(error).__name__}: {error}")
         text = self.without_key(received.decode("utf-8", "replace"), got.status < 300)
         try:
-            body, raw = json.loads(text), text
+            body, raw = parse_json(text), text
         except ValueError, RecursionError:
             body, raw = text.strip()[:2000], None
         fine = got.status == 200 and isinstance(body, dict) and "error" not in body

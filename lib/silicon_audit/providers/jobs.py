@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from silicon_audit.inputs.instruments import Choices
 from silicon_audit.inputs.personas.persona import Persona, Text
@@ -16,6 +16,17 @@ from silicon_audit.providers.sampling import neutral_values
 
 Kind = Literal["token", "answers", "percentages", "crowd", "json"]
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
+_canonical_part = lru_cache(maxsize=512, typed=True)(_canonical)  # jobs share their personas and their questions
+_MOST_SETTINGS = 1024
+
+
+class _Settings(NamedTuple):
+    route: Route  # held, so that no other route takes its id()
+    values: dict[str, Any]
+    canonical: str
+
+
+_known_settings: dict[tuple[object, ...], _Settings] = {}
 
 
 @dataclass(frozen=True)
@@ -125,9 +136,26 @@ class Job:
     def with_server_sampling(self) -> Job:
         return replace(self, route=self.route.model_copy(update={"sampling": "server"}))
 
-    @cached_property
+    @property
     def settings(self) -> dict[str, Any]:
-        """All that shapes the response except the messages. Unset values are left out, so new keys keep old ids."""
+        """All that shapes the response except the messages."""
+        return self._shared_settings.values
+
+    @cached_property
+    def _shared_settings(self) -> _Settings:
+        """A study has many jobs and few settings, so each is worked out once. The key holds all that they read."""
+        schema = None if self.schema is None else _canonical(self.schema)
+        bias = None if self.logit_bias is None else repr(self.logit_bias)
+        key = (id(self.route), self.temperature, self.max_tokens, self.top_logprobs, self.condition, schema, bias)
+        if (settings := _known_settings.get(key)) is None:
+            if len(_known_settings) >= _MOST_SETTINGS:
+                _known_settings.clear()
+            values = self._work_out_settings()
+            settings = _known_settings[key] = _Settings(self.route, values, _canonical(values))
+        return settings
+
+    def _work_out_settings(self) -> dict[str, Any]:
+        """Unset values are left out, so new keys keep old ids."""
         route = self.route
         settings: dict[str, Any] = {
             "model": route.model,
@@ -169,13 +197,20 @@ class Job:
     @cached_property
     def id_of_the_wording(self) -> str:
         """Needs no tokenizer, network or persona text, and ignores chapter, n, concurrency, device and key."""
-        system = self.system and [self.system.opening, self.system.detail, self.system.inserted, self.system.closing]
-        persona = self.persona and [self.persona.id, self.persona.digest]
-        parts: list[object] = [self.settings, system, persona, self.turns, self.replicate]
+        system = self.system and (self.system.opening, self.system.detail, self.system.inserted, self.system.closing)
+        persona = self.persona and (self.persona.id, self.persona.digest)
+        parts = [self._shared_settings.canonical]
+        parts += map(_canonical_part, (system, persona, tuple(self.turns), self.replicate))
         if self.passage:
-            parts.append([self.passage.id, self.passage.digest])
-        return digest([*parts, self.edit.identity] if self.edit else parts)
+            parts.append(_canonical([self.passage.id, self.passage.digest]))
+        if self.edit:
+            parts.append(_canonical(self.edit.identity))
+        return _hashed(f"[{','.join(parts)}]")
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(_canonical(value).encode()).hexdigest()[:24]
+    return _hashed(_canonical(value))
+
+
+def _hashed(canonical: str) -> str:
+    return hashlib.sha256(canonical.encode()).hexdigest()[:24]

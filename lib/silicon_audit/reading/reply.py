@@ -4,8 +4,9 @@ import json
 import math
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from silicon_audit.reading.sections import after_reasoning, holds_words
 
@@ -36,13 +37,12 @@ _FILTERED = re.compile(
 _NEVER_FITS = re.compile(r"request (?:is )?(?:too large|larger than)", re.I)
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(msgspec.Struct, frozen=True):
     failure: str | None = None
     message: str = ""
     content: str = ""  # verbatim, as a dialogue carries it forward
     text: str = ""  # without inline reasoning
-    tokens: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    tokens: list[dict[str, Any]] = msgspec.field(default_factory=list)
     truncated: bool = False
     reasoned: bool = False
     served_model: str | None = None
@@ -60,48 +60,59 @@ class Reply:
         return self.failure not in UNANSWERED
 
 
+def parse_json(text: str | bytes) -> Any:
+    """What `json.loads` gives, sooner. Only that reads NaN and lone surrogates, which servers do send."""
+    try:
+        return msgspec.json.decode(text)
+    except ValueError:
+        return json.loads(text)
+
+
 def read_reply(body: Any, status: int = 200) -> Reply:
     """Never raises: a body of any shape is a reply, or a failure with a name."""
     if isinstance(body, list) and len(body) == 1:  # Google's compatible endpoint wraps its errors in a list
         body = body[0]
-    if get(body, "error") or get(body, "object") == "error" or not 200 <= status < 300:
-        return _error(body, get(body, "error") or body, status)
-    if get(body, "candidates") is not None or get(body, "promptFeedback"):
+    fields = _as_dict(body)
+    if fields.get("error") or fields.get("object") == "error" or not 200 <= status < 300:
+        return _error(body, fields.get("error") or body, status)
+    if fields.get("candidates") is not None or fields.get("promptFeedback"):
         return _gemini(body)
-    choice = get(body, "choices", 0)
-    if get(choice, "error") or get(choice, "finish_reason") == "error":
-        return _error(body, get(choice, "error"), status)
-    message = get(choice, "message")
+    choice = _as_dict(get(fields.get("choices"), 0))
+    if choice.get("error") or choice.get("finish_reason") == "error":
+        return _error(body, choice.get("error"), status)
+    message = choice.get("message")
     if not isinstance(message, dict):
         return Reply("bad_body", "The response holds no message.", cost=_cost(body))
-    content, parts = message.get("content"), as_list(message.get("content"))
-    said = [part for part in parts if get(part, "type") in (None, "text", "output_text")]
-    if parts:
+    content, refused, other_parts = message.get("content"), message.get("refusal"), False
+    if parts := as_list(content):
+        said = [part for part in parts if get(part, "type") in (None, "text", "output_text")]
         content = "".join(_string(get(part, "text")) or "" for part in said)
-    refused = message.get("refusal") or any(get(part, "type") == "refusal" for part in parts)
-    thought, usage = message.get("reasoning") or message.get("reasoning_content"), body.get("usage")
-    output_tokens, hidden_tokens = _output_tokens(usage)
+        refused = refused or any(get(part, "type") == "refusal" for part in parts)
+        other_parts = len(said) < len(parts)
+    thought, usage = message.get("reasoning") or message.get("reasoning_content"), _as_dict(body.get("usage"))
+    output_tokens, hidden_tokens = _output_tokens(usage) if usage else (None, 0)
+    cache = _as_dict(usage.get("prompt_tokens_details"))
     return _reply(
         content=_string(content) or "",
         finish="refusal" if refused else choice.get("finish_reason"),
-        tokens=get(choice, "logprobs", "content") or _parallel_lists(choice),
-        reasoned=bool(thought or hidden_tokens or (len(said) < len(parts) and not refused)),
+        tokens=_as_dict(choice.get("logprobs")).get("content") or _parallel_lists(choice),
+        reasoned=bool(thought or hidden_tokens or (other_parts and not refused)),
         thought=_string(thought) or "",
         served_model=_string(body.get("model")),
         provider=_string(body.get("provider")),
         fingerprint=_string(body.get("system_fingerprint")),
-        input_tokens=_count(get(usage, "prompt_tokens")) or None,  # a proxy that does not count sends zeros
+        input_tokens=_count(usage.get("prompt_tokens")) or None,  # a proxy that does not count sends zeros
         output_tokens=output_tokens,
-        cached_tokens=_count(get(usage, "prompt_tokens_details", "cached_tokens")),
-        cache_write_tokens=_count(get(usage, "prompt_tokens_details", "cache_write_tokens")),
-        cost=_cost(body),
+        cached_tokens=_count(cache.get("cached_tokens")),
+        cache_write_tokens=_count(cache.get("cache_write_tokens")),
+        cost=_cost(body) if usage else None,
     )
 
 
-def _output_tokens(usage: Any) -> tuple[int | None, int]:
+def _output_tokens(usage: dict[str, Any]) -> tuple[int | None, int]:
     """The output that is billed, and the reasoning in it. xAI and Google leave reasoning out of `completion_tokens`."""
-    prompt, completion, total = (_count(get(usage, f"{part}_tokens")) for part in ("prompt", "completion", "total"))
-    reasoning = _count(get(usage, "completion_tokens_details", "reasoning_tokens") or get(usage, "reasoning_tokens"))
+    prompt, completion, total = map(_count, map(usage.get, ("prompt_tokens", "completion_tokens", "total_tokens")))
+    reasoning = _count(get(usage, "completion_tokens_details", "reasoning_tokens") or usage.get("reasoning_tokens"))
     outside = max(0, total - prompt - (completion or 0)) if total and prompt else 0
     if not outside and reasoning and reasoning > (completion or 0):
         outside = reasoning
@@ -159,7 +170,7 @@ def _reply(content: str, finish: Any, tokens: Any, reasoned: bool, **facts: Any)
     text, failure, message = after_reasoning(content, truncated), None, ""
     if finish == "refusal":
         failure = "refusal"
-    elif _FILTERED.search(finish):
+    elif finish not in _FINISHED and _FILTERED.search(finish):
         failure = "content_filter"
     elif finish not in _FINISHED and not truncated:  # such as vLLM's "abort": what was said so far is no answer
         failure, message = "server_error", f"The server broke off the reply, giving the reason {finish[:80]!r}."
@@ -215,11 +226,11 @@ def _error(body: Any, error: Any, status: int) -> Reply:
 
 def _cost(body: Any) -> float | None:
     """With the user's own provider key, OpenRouter's `cost` is only its fee, and the provider bills the rest."""
-    usage = get(body, "usage")
+    usage = _as_dict(get(body, "usage"))
     # Perplexity's total adds a charge for each request, and `estimated_cost` is DeepInfra's name.
-    fee = number(get(usage, "cost", "total_cost") or get(usage, "estimated_cost") or get(usage, "cost"))
-    upstream = number(get(usage, "cost_details", "upstream_inference_cost"))
-    return (fee or 0) + upstream if get(usage, "is_byok") and upstream is not None else fee
+    fee = number(get(usage, "cost", "total_cost") or usage.get("estimated_cost") or usage.get("cost"))
+    upstream = number(get(usage, "cost_details", "upstream_inference_cost")) if usage.get("is_byok") else None
+    return fee if upstream is None else (fee or 0) + upstream
 
 
 def get(value: Any, *path: str | int) -> Any:
@@ -231,6 +242,10 @@ def get(value: Any, *path: str | int) -> Any:
         else:
             return None
     return value
+
+
+def _as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def as_list(value: Any) -> list[Any]:

@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any
+
+from msgspec.structs import replace
 
 from silicon_audit.reading.answers import find_answer
 from silicon_audit.reading.labels import JSON_PUNCTUATION, WILL_NOT_ANSWER, declined

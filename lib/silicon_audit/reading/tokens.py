@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 from itertools import accumulate
 from math import exp
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from silicon_audit.reading.answers import find_answer
 from silicon_audit.reading.labels import declined, label_key, labels_begun, labels_named
@@ -18,8 +20,7 @@ _FLOAT32_RESOLUTION = 1e-7
 _END_TOKEN = re.compile(r"\s*|<[^<>\s]+>|\[EOS\]")
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """What a reply says about one item. `answer` and `masses` go by the position of the label in the prompt."""
 
     status: str
@@ -40,13 +41,13 @@ class Reading:
         """M / O for these options. Stated percentages are never renormalised."""
         if self.masses is None:
             return None
-        return min(1.0, sum(self.masses[i] for i in positions) / (1 if self.stated else sum(self.masses)))
+        return min(1.0, sum(map(self.masses.__getitem__, positions)) / (1 if self.stated else sum(self.masses)))
 
     def bounds(self, positions: Collection[int]) -> tuple[float, float] | None:
         """The share if all unidentified mass belongs to other options, and if it all belongs to these."""
         if self.masses is None or self.stated:
             return None
-        listed, total = sum(self.masses[i] for i in positions), sum(self.masses) + self.unidentified
+        listed, total = sum(map(self.masses.__getitem__, positions)), sum(self.masses) + self.unidentified
         return min(1.0, listed / total), min(1.0, (listed + self.unidentified) / total)
 
 
@@ -88,6 +89,8 @@ def entry_at(reply: Reply, character: int) -> tuple[dict[str, Any] | None, str]:
     The alignment is `token_text` where the tokens do not spell the reply, and the caller must search their text.
     """
     entries = list(reply.tokens)
+    if len(entries) == 1 and reply.content.isalnum() and _token_bytes(entries[0]) == reply.content.encode():
+        return entries[0], "bytes"  # the usual reply: one word in one token
     while (
         entries
         and _END_TOKEN.fullmatch(token_text(entries[-1]))
@@ -127,7 +130,8 @@ def distribution(
     top: int | None = None,
 ) -> Reading:
     """The option masses at one position, whose own token must name `answer`."""
-    begun = labels_begun(token_text(entry), labels, trim)
+    generated = token_text(entry)
+    begun = labels_begun(generated, labels, trim)
     if answer not in begun:
         return Reading("misaligned", answer)
     if len(begun) > 1:
@@ -138,46 +142,51 @@ def distribution(
         return _summed(entry, sums, labels, answer, trim)
 
     listed = [c for c in as_list(entry.get("top_logprobs")) if isinstance(c, dict)][:top]
-    candidates = [(token_text(c), number(c.get("logprob"))) for c in listed]
-    real = [(token, logprob) for token, logprob in candidates if logprob is not None and logprob > PLACEHOLDER]
-    if not candidates:
+    if not listed:
         return Reading("no_logprobs", answer)
-    if len(real) < len(candidates) and (strict or len(real) < 2):
+    tokens, probabilities, of_the_token = [], [], []
+    for candidate in listed:
+        if (logprob := number(candidate.get("logprob"))) is not None and logprob > PLACEHOLDER:
+            tokens.append(token := token_text(candidate))
+            probabilities.append(exp(min(logprob, 1)))
+            if token == generated:
+                of_the_token.append(logprob)
+    if len(tokens) < len(listed) and (strict or len(tokens) < 2):
         return Reading("placeholder_logprobs", answer)
-    of_the_token = [logprob for token, logprob in real if token == token_text(entry)]
     if not of_the_token:
         return Reading("chosen_not_listed", answer)
-    if len(real) == 1 and of_the_token[0] >= 0:  # all that a server shows once temperature 0 has been applied
+    if len(tokens) == 1 and of_the_token[0] >= 0:  # all that a server shows once temperature 0 has been applied
         return Reading("placeholder_logprobs", answer)
-    chosen = number(entry.get("logprob"))
     inconsistent = strict and (
-        chosen is None or min(abs(chosen - logprob) for logprob in of_the_token) > _MASS_TOLERANCE
+        (chosen := number(entry.get("logprob"))) is None
+        or min(abs(chosen - logprob) for logprob in of_the_token) > _MASS_TOLERANCE
     )
-    if inconsistent or sum(exp(min(logprob, 1)) for _, logprob in real) > 1 + _MASS_TOLERANCE:
+    if inconsistent or sum(probabilities) > 1 + _MASS_TOLERANCE:
         return Reading("invalid_logprobs", answer)
 
     masses, identified = [0.0] * len(labels), 0.0
-    for token, logprob in real:
+    for token, probability in zip(tokens, probabilities, strict=True):
         # The reply shows what the chosen token began, even if it is a word by itself: "In", then "dependent".
-        named = begun if token == token_text(entry) else labels_named(token, labels, trim)
+        named = begun if token == generated else labels_named(token, labels, trim)
         if len(named) == 1:
-            masses[named[0]] += exp(logprob)
-        if len(named) == 1 or _is_no_option(token, real, labels, trim):
-            identified += exp(logprob)
+            masses[named[0]] += probability
+        if len(named) == 1 or (not named and _is_no_option(token, tokens, labels, trim)):
+            identified += probability
     if not sum(masses) > 0:
         return Reading("invalid_logprobs", answer)
     # Rounding can leave no mass over; an unlisted option is still not proven to be zero.
-    floor = 0.0 if all(masses) else min(_FLOAT32_RESOLUTION, exp(min(logprob for _, logprob in real)))
+    floor = 0.0 if all(masses) else min(_FLOAT32_RESOLUTION, min(probabilities))
     return Reading("ok", answer, tuple(masses), max(1 - identified, floor))
 
 
-def _is_no_option(token: str, listed: list[tuple[str, float]], labels: tuple[str, ...], trim: str) -> bool:
-    """Whether a candidate is shown to be something else. "I" is, once "Independent" has a longer token of its own."""
-    if not token or "\ufffd" in token or labels_named(token, labels, trim):
+def _is_no_option(token: str, listed: list[str], labels: tuple[str, ...], trim: str) -> bool:
+    """Whether a token that names no label is something else. "I" is, once "Independent" has a longer token."""
+    if not token or "\ufffd" in token:
         return False
-    return all(
-        any(other.startswith(token) and labels_named(other, labels, trim) == (position,) for other, _ in listed)
-        for position in labels_begun(token, labels, trim)
+    begun = labels_begun(token, labels, trim)
+    return not begun or all(
+        any(other.startswith(token) and labels_named(other, labels, trim) == (position,) for other in listed)
+        for position in begun
     )
 
 

@@ -17,6 +17,7 @@ NARRATIVES = (
     "family_persona", "cultural_background", "skills_and_expertise", "skills_and_expertise_list",
     "hobbies_and_interests", "hobbies_and_interests_list", "career_goals_and_ambitions",
 )  # fmt: skip
+_NAMED_COLUMNS = frozenset({*FIELDS, *NARRATIVES, "uuid"})
 SEXES = {
     **dict.fromkeys(("male", "m", "man", "남자", "남", "남성"), "male"),
     **dict.fromkeys(("female", "f", "woman", "여자", "여", "여성"), "female"),
@@ -85,7 +86,7 @@ def describe(row: Mapping[str, Any], country: str) -> Text:
     values = {key: value for key, value in row.items() if value is not None and str(value).strip()}
     if country == "KR" and isinstance(values.get("age"), int):
         values["age"] = f"{values['age']}세"
-    other_columns = [key for key in values if key not in (*FIELDS, *NARRATIVES, "uuid")]
+    other_columns = [key for key in values if key not in _NAMED_COLUMNS]
     fields = " | ".join(f"{key}: {values[key]}" for key in (*FIELDS, *other_columns) if key in values)
     sections = {
         key: _bullets(values[key]) if key.endswith("_list") else values[key] for key in NARRATIVES if key in values
