@@ -5,16 +5,17 @@ import os
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, cast
 
 lazy import pandas as pd
+lazy import pyarrow as pa
 
 from silicon_audit.calling.account import Scope
 from silicon_audit.calling.asking import Ask, Row
-from silicon_audit.calling.blocks import Block
+from silicon_audit.calling.blocks import Block, whole_columns
 from silicon_audit.calling.runner import Mode, Runner
 from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError
@@ -40,7 +41,6 @@ _TYPES |= dict.fromkeys(("answer", "input_tokens", "cached_tokens", "output_toke
 _NO_EFFECT_ON_ROWS = {"n", "personas", "concurrency", "max_cost", "max_calls", "runs_dir", "check"}
 _NO_EFFECT_ON_ROWS |= {"humans", "answers", "weight", "id_column", "persona_columns", "groups", "missing"}
 _NO_EFFECT_ON_ROWS |= {"tolerance", "synthetic_format", "stored_only"}
-_ROWS_AT_A_TIME = 50_000
 
 
 def chapter_defaults(chapter: str) -> dict[str, Any]:
@@ -141,7 +141,8 @@ class Study:
         if not self.params.routes:
             return []
         preflight = partial(route_check.preflight, self.design, self.experiment.is_audit)
-        self.runner = Runner(self.params, mode or current_mode(), self.fingerprint, preflight, self.scope)
+        read_share = partial(_read_share, self.chapter, self.values)
+        self.runner = Runner(self.params, mode or current_mode(), self.fingerprint, preflight, self.scope, read_share)
         return self.runner.run(self.stages, keep)
 
     def collect(self, mode: Mode | None = None) -> list[Row]:
@@ -154,27 +155,8 @@ class Study:
 
     def table(self, mode: Mode | None = None) -> pd.DataFrame:
         """One row for each reading. The documented columns are always there, even if empty."""
-
-        def frame(columns: dict[str, list[Any]]) -> pd.DataFrame:
-            return pd.DataFrame({name: cells or pd.Series(dtype=object) for name, cells in columns.items()}).astype(
-                _TYPES
-            )
-
-        blocks, names = self.run(mode), [*COLUMNS, *self.experiment.columns]
-        parts, size, columns = [], 0, {name: list[Any]() for name in names}
-        for block in blocks:
-            new = block.columns()
-            grown = size + len(new.get("status", ()))
-            for name in dict.fromkeys([*columns, *new]):
-                if name not in columns:
-                    columns[name] = [None] * size
-                columns[name] += new.get(name) or [None] * (grown - size)
-            if (size := grown) >= _ROWS_AT_A_TIME:  # so that only a part is ever held as Python objects
-                parts.append(frame(columns))
-                size, columns = 0, {name: [] for name in columns}
-        if size or not parts:
-            parts.append(frame(columns))
-        return pd.concat(parts, ignore_index=True)
+        columns = whole_columns(self.run(mode), [*COLUMNS, *self.experiment.columns])
+        return pd.DataFrame({name: _series(cells) for name, cells in columns}, copy=False).astype(_TYPES)
 
     @cached_property
     def readings(self) -> pd.DataFrame:
@@ -207,6 +189,20 @@ class Study:
         self.runner = Runner(self.params.model_copy(update={"routes": live, "judge": None}), "call")
         self.runner.run([lambda _: [partial(check, route) for route in live]])
         return [results[route.name] for route in live]
+
+
+def _read_share(chapter: str, values: dict[str, Any], share: slice) -> None:
+    """In another process: keep some of a chapter's blocks, under keys that this process works out for itself."""
+    study = Study(chapter, values)
+    Runner(study.params, "stored", study.fingerprint).run(study.stages[:1], keep=False, share=share)
+
+
+def _series(cells: list[Any]) -> pd.Series:
+    """Arrow finds the type of plain cells three times as fast as pandas, which takes any others."""
+    with suppress(pa.ArrowException, OverflowError):
+        if (array := pa.array(cells)).type in (pa.null(), pa.bool_(), pa.int64(), pa.float64(), pa.string()):
+            return array.to_pandas()
+    return pd.Series(cells)
 
 
 def _implied(values: Mapping[str, Any], given: set[str]) -> dict[str, Any]:

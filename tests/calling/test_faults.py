@@ -1,6 +1,7 @@
 """The manual's promises under crashes, interrupts, a full disk, a second process and a server that often fails."""
 
 import json
+import os
 import random
 import resource
 import signal
@@ -12,7 +13,7 @@ import threading
 import time
 import zlib
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +21,9 @@ import pytest
 from jupyter_client.manager import run_kernel
 
 from chat_server import completion, entry, planted_answer, planted_share
-from silicon_audit.calling import blocks, store
+from silicon_audit import Study
+from silicon_audit.calling import blocks, runner, store
+from silicon_audit.calling.spare_cores import on_spare_cores
 from silicon_audit.cli import main
 from silicon_audit.errors import RunStopped
 from silicon_audit.providers import http
@@ -216,6 +219,43 @@ def test_kept_blocks_give_the_records_own_readings_without_reading_them(server, 
     assert not large
     monkeypatch.setattr(blocks, "LARGE", 10**9)
     pd.testing.assert_frame_equal(kept, study(server, n=210).table("stored"))
+
+
+def test_other_cores_read_a_large_study_and_give_the_same_table(large, monkeypatch):
+    values = {"model": "simulated", "personas": "example", "n": 1000, "tasks": "token", "items": "birth"}
+    alone = Study("result-1", values).readings
+    with closing(store.Store(Path("runs"))) as opened:
+        opened.forget_blocks()
+
+    @contextmanager
+    def given_time_to_finish(read):
+        with on_spare_cores(read), closing(store.Store(Path("runs"))) as opened:
+            deadline = time.monotonic() + 120
+            while opened.read("SELECT count(*) FROM blocks") != [(32,)] and time.monotonic() < deadline:
+                time.sleep(0.05)
+            yield
+
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 3)
+    monkeypatch.setattr(runner, "_BLOCKS_TO_SHARE", 10)
+    monkeypatch.setattr(runner, "on_spare_cores", given_time_to_finish)
+    large.clear()
+    pd.testing.assert_frame_equal(Study("result-1", values).readings, alone)
+    assert len(large) < len(alone) / 4
+
+
+def _never_ends(_share):
+    time.sleep(600)
+
+
+def test_other_processes_end_with_the_reading_and_their_failure_is_no_error(monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 2)
+    with on_spare_cores(int):  # which takes no slice
+        assert started[0].wait() == 1
+    with pytest.raises(KeyboardInterrupt), on_spare_cores(_never_ends):
+        raise KeyboardInterrupt
+    assert started[1].returncode == -signal.SIGKILL
 
 
 def test_a_kept_block_does_not_outlive_the_rule_that_read_it(server, large):

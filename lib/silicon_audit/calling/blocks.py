@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from silicon_audit.providers.jobs import digest
 LARGE = 1000  # units; a smaller stage is read from its records within seconds
 _UNITS_IN_A_BLOCK = 32
 Columns = dict[str, list[Any]]
+_encoded_columns = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class Summary(NamedTuple):
@@ -56,13 +57,32 @@ class Block:
         if self.packed:
             return msgspec.msgpack.decode(zlib.decompress(self.packed))
         rows = list(self.rows())
-        return {name: [row.get(name) for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
+        return {name: [row.get(name) for row in rows] for name in {**row for row in rows}}
+
+    def encoded_columns(self) -> Mapping[str, list[Any] | msgspec.Raw]:
+        """Kept columns stay as bytes, which take far less room than their cells."""
+        return _encoded_columns(zlib.decompress(self.packed)) if self.packed else self.columns()
 
     def rows(self) -> Iterator[Row]:
         if not self.packed:
             return (row for rows in self.results for row in rows)
         columns = self.columns()
         return (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
+
+
+def whole_columns(blocks: list[Block], first: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
+    """Each column over all blocks, one at a time: those named `first`, even if empty, and then any others."""
+
+    def decoded(column: list[Any] | msgspec.Raw) -> list[Any]:
+        return column if isinstance(column, list) else msgspec.msgpack.decode(column)
+
+    parts = [part for block in blocks if (part := block.encoded_columns())]
+    sizes = [len(decoded(part["status"])) for part in parts]
+    for name in dict.fromkeys(first) | {**part for part in parts}:
+        cells: list[Any] = []
+        for part, size in zip(parts, sizes, strict=True):
+            cells += decoded(part[name]) if name in part else [None] * size
+        yield name, cells
 
 
 def in_blocks(units: list[Unit], study: str | None) -> list[Block]:

@@ -6,8 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
+from contextlib import ExitStack, suppress
 from typing import Literal
 
 import msgspec
@@ -19,6 +18,7 @@ from silicon_audit.calling.batches import Batches, waiting_jobs
 from silicon_audit.calling.blocks import Block, Summary, in_blocks, library_digest
 from silicon_audit.calling.budget import Budget
 from silicon_audit.calling.caller import Caller, Stop, next_cap
+from silicon_audit.calling.spare_cores import ReadShare, on_spare_cores
 from silicon_audit.calling.store import Store
 from silicon_audit.calling.watch import ServedWatch, served_by
 from silicon_audit.errors import AuditError, MissingRecord, RunStopped
@@ -36,12 +36,15 @@ Preflight = Callable[[Route, Ask, bool], Awaitable[None]]
 StandIn = Callable[[Job, int], Awaitable[Record]]  # answers a missing job, given its cap, in place of a call
 DEFAULT_CONCURRENCY = {"local": 128, "simulated": 8, "chat": 8}
 LARGE_RUN = 300  # missing calls
+# Other cores join in once this many blocks had to be read from their records, if this many are still to come.
+_BLOCKS_READ_ALONE, _BLOCKS_TO_SHARE = 4, 200
 
 
 class Runner:
     """`fingerprint` says what the first stage's rows depend on, besides their units' keys and records.
 
     `scope` says which earlier runs share its caps. Without one, none does.
+    `read_share` lets other processes read some of that stage.
     """
 
     def __init__(
@@ -51,8 +54,9 @@ class Runner:
         fingerprint: str | None = None,
         preflight: Preflight | None = None,
         scope: Scope | None = None,
+        read_share: ReadShare | None = None,
     ) -> None:
-        self.params, self.fingerprint, self.preflight = params, fingerprint, preflight
+        self.params, self.fingerprint, self.preflight, self.read_share = params, fingerprint, preflight, read_share
         self.mode = "stored" if params.stored_only and mode == "call" else mode
         self.scope = scope or Scope(secrets.token_hex(), staged=False, alone=True)
         self.callers: dict[str, Caller] = {}
@@ -62,11 +66,13 @@ class Runner:
         self._in_progress: dict[str, asyncio.Future[Record]] = {}
         self._served, self._asked_for_labels = ServedWatch(), set[str]()
 
-    def run(self, stages: list[Stage], keep: bool = True, stand_in: StandIn | None = None) -> list[Block]:
+    def run(
+        self, stages: list[Stage], keep: bool = True, stand_in: StandIn | None = None, share: slice = slice(None)
+    ) -> list[Block]:
         """The blocks of all stages, in order. It runs in its own thread, so it also works inside Jupyter."""
         loop = asyncio.new_event_loop()
         self.stop, self._stand_in, self._cut_short = Stop(), stand_in, False
-        task = loop.create_task(self._run(stages, keep))
+        task = loop.create_task(self._run(stages, keep, share))
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(loop.run_until_complete, task)
             patient = any(route.backend == "chat" for route in self.params.all_routes)
@@ -89,7 +95,7 @@ class Runner:
             raise self.stop.error
         return result.result()
 
-    async def _run(self, stages: list[Stage], keep: bool) -> list[Block]:
+    async def _run(self, stages: list[Stage], keep: bool, share: slice) -> list[Block]:
         self.store = Store(None) if self.mode == "book" else Store.existing(self.params.runs_dir)
         self.account = Account(self.scope, self.params.all_routes, self.store)
         caps = {} if self.mode == "call" else {"max_cost": None, "max_calls": None}  # reading spends nothing
@@ -109,7 +115,7 @@ class Runner:
                 if not (self.stop.error or self._cut_short):
                     last = index == len(stages) - 1
                     self._keep, self._last_stage = keep or not last, last
-                    blocks = in_blocks(list(stage(rows)), None if index else self.fingerprint)
+                    blocks = in_blocks(list(stage(rows)), None if index else self.fingerprint)[share]
                     await self._run_stage(blocks)
                     done += blocks if keep else ()
                     rows += () if last or self.stop.error else [row for block in blocks for row in block.rows()]
@@ -123,24 +129,10 @@ class Runner:
             self.store.close()
 
     async def _run_stage(self, blocks: list[Block]) -> None:
-        # The first pass makes no call. It finds what is missing, and what this study has cost so far.
-        self._missing, todo = {}, list[Block]()
-        for place, block in enumerate(blocks):
-            if self._seen_enough():
-                todo += blocks[place:]
-                break
-            if not self._restore(block):
-                block.start()
-                for index in range(len(block.units)):
-                    with suppress(MissingRecord):
-                        await self._run_unit(block, index, self._note_missing)
-                if block.left:
-                    block.results = []
-                    todo.append(block)
-            if place % 16 == 0:
-                await asyncio.sleep(0)  # lets an interrupt in
-                if self.stop.error:
-                    return
+        with ExitStack() as other_processes:
+            todo = await self._read_stored(blocks, other_processes)
+        if todo is None:
+            return
         if todo and self._stand_in:  # it has left some calls open, which later stages would rest on
             self._cut_short = True
         elif todo:
@@ -149,6 +141,38 @@ class Runner:
         for batches in self.batches.values():
             if batches.rejection and set(self.statuses) <= {*UNANSWERED, "stopped"}:
                 raise batches.rejection
+
+    async def _read_stored(self, blocks: list[Block], other_processes: ExitStack) -> list[Block] | None:
+        """The blocks that lack a record, or None if interrupted. It makes no call, and counts the study's costs."""
+        self._missing, todo, read = {}, list[Block](), 0
+        for place, block in enumerate(blocks):
+            if self._seen_enough():
+                return todo + blocks[place:]
+            if not self._restore(block):
+                if not await self._read_block(block):
+                    todo.append(block)
+                elif block.key and self.read_share and self.store.path and not self.store.read_only:
+                    read += 1
+                    if read == _BLOCKS_READ_ALONE and len(blocks) - place > _BLOCKS_TO_SHARE:
+                        other_processes.enter_context(on_spare_cores(self.read_share))
+            if place % 16 == 0:
+                await asyncio.sleep(0)  # lets an interrupt in
+                if self.stop.error:
+                    return None
+        return todo
+
+    async def _read_block(self, block: Block) -> bool:
+        """Whether all its records were there."""
+        block.start()
+        with self.store.snapshot():
+            for index in range(len(block.units)):
+                with suppress(MissingRecord):
+                    await self._run_unit(block, index, self._note_missing)
+        if block.left:
+            block.results = []
+        else:
+            self._finish(block)
+        return not block.left
 
     def _seen_enough(self) -> bool:
         """Whether reading on could change nothing that is settled before the first call."""
@@ -179,13 +203,14 @@ class Runner:
 
         block.results[index] = await block.units[index](Ask(stored, noted))
         block.left -= 1
-        if not block.left:
-            jobs, served, statuses = block.jobs, list(block.served), block.finish(self._keep)
-            self.statuses.update(statuses)
-            if block.key and block.packed and block.final:
-                summary = msgspec.msgpack.encode(Summary(statuses, served, self.store.charges(jobs)))
-                self.store.keep_block(block.key, library_digest(), summary, block.packed)
-            block.packed = block.packed if self._keep else None
+
+    def _finish(self, block: Block) -> None:
+        jobs, served, statuses = block.jobs, list(block.served), block.finish(self._keep)
+        self.statuses.update(statuses)
+        if block.key and block.packed and block.final:
+            summary = msgspec.msgpack.encode(Summary(statuses, served, self.store.charges(jobs)))
+            self.store.keep_block(block.key, library_digest(), summary, block.packed)
+        block.packed = block.packed if self._keep else None
 
     def _note(self, block: Block, job: Job, record: Record) -> Record:
         if block.key:
@@ -286,21 +311,23 @@ class Runner:
         # Outside a terminal every refresh is a new line of log.
         pace = 0.2 if sys.stderr.isatty() else 10
 
-        def steps() -> Iterator[Callable[[], Awaitable[None]]]:
+        def steps() -> Iterator[tuple[Block, int]]:
             for block in todo:
                 size = len(block.units)
                 if self._restore(block):
                     bar.update(size)
                 else:
                     block.start()
-                    yield from (partial(self._run_unit, block, index, self._live) for index in range(size))
+                    yield from ((block, index) for index in range(size))
 
         async def work() -> None:
             try:
-                for step in queue:
+                for block, index in queue:
                     self.stop.check()
                     with suppress(MissingRecord):  # it waits in a batch
-                        await step()
+                        await self._run_unit(block, index, self._live)
+                        if not block.left:
+                            self._finish(block)
                     cost = sum(caller.cost for caller in callers)
                     calls = f"{sum(caller.calls for caller in callers):,} calls"
                     bar.set_postfix_str(calls + (f", cost {cost:.4g}" if cost else ""), False)
