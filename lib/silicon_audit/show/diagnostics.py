@@ -44,8 +44,8 @@ def _controls(study: Study, readings: pd.DataFrame) -> Iterator[str]:
 
 
 def _pooled(readings: pd.DataFrame) -> Iterator[str]:
-    for model, rows in readings.groupby("model", sort=False):
-        served = rows[["served_model", "provider"]].dropna(how="all").fillna("").drop_duplicates()
+    for model, rows in readings[["served_model", "provider"]].groupby(readings["model"], sort=False):
+        served = rows.dropna(how="all").fillna("").drop_duplicates()
         if len(served) > 1:
             hosts = listing(" at ".join(filter(None, pair)) for pair in served.to_numpy())
             yield f"The replies of {model} came from more than one model or provider, and are pooled: {hosts}."
