@@ -20,16 +20,19 @@ def select(readings: pd.DataFrame, **conditions: object) -> pd.DataFrame:
 def by_unit(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) -> pd.Series:
     """The value of each unit, averaged over its option orders; NaN if any order gave none.
 
-    Keeping a persona on one order alone would let order bias into the mean. A remeasured persona counts once.
+    A remeasured persona counts once.
     """
     if rows["persona_id"].isna().all():
         unit = rows["replicate"]
     else:
         rows = select(rows, replicate=replicate)
         unit = rows["persona_id"]
-    values = rows[column].astype(float)
-    grouped = values.groupby(unit, sort=False)
-    return grouped.mean().where(grouped.count() == grouped.size())
+    return _mean_over_orders(rows[column], unit)
+
+
+def _mean_over_orders(values: pd.Series, units: pd.Series | list[pd.Series]) -> pd.Series:
+    """NaN if any order gave no value: keeping a persona on one order alone would let order bias into the mean."""
+    return values.astype(float).groupby(units, sort=False).mean(skipna=False)
 
 
 def valid(rows: pd.DataFrame, column: str = "p_minority", replicate: int = 0) -> pd.Series:
@@ -64,8 +67,7 @@ def per_persona(readings: pd.DataFrame, columns: str = "task", value: str = "p_m
     A cell is the mean over the option orders, and NaN if any of them gave no value.
     """
     keys = [key for key in ("model", "item", "persona_id") if key != columns]
-    grouped = readings.astype({value: float}).groupby([*keys, columns], sort=False)[value]
-    return grouped.mean().where(grouped.count() == grouped.size()).unstack(columns)
+    return _mean_over_orders(readings[value], [readings[key] for key in (*keys, columns)]).unstack(columns)
 
 
 def estimates(groups: Any, estimator: Callable[[Any], Estimate]) -> pd.DataFrame:
