@@ -83,6 +83,7 @@ def find(chapter: str) -> Experiment:
     return import_module(f"silicon_audit.experiments.{chapter.replace('-', '_')}.protocol").EXPERIMENT
 
 
-def every_key() -> set[str]:
-    """The parameters of all the book's experiments."""
-    return {key for chapter in chapters() for key in find(chapter).keys}
+@cache
+def every_key() -> frozenset[str]:
+    """The parameters of all the book's experiments. It imports each of them, so ask only about an unknown name."""
+    return frozenset({*find(chapter).keys for chapter in chapters()})

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from silicon_audit.errors import AuditError
-from silicon_audit.experiment import every_key
+from silicon_audit.experiment import every_key, find
 from silicon_audit.study import Study, chapter_defaults
 
 DEFAULTS_ARE = "# The defaults are in params/"  # how each chapter's parameters cell opens
@@ -20,6 +20,7 @@ class _Cell(NamedTuple):
 
     source: str
     names: set[str]  # the variables that it sets
+    chapter_keys: list[str]
 
     @property
     def injected(self) -> bool:
@@ -34,7 +35,7 @@ class _Cell(NamedTuple):
     def parameters(self) -> set[str]:
         if self.injected:
             return {name for name in self.names if not name.startswith("PAPERMILL_")}
-        return self.names.intersection(every_key())
+        return {name for name in self.names if name in self.chapter_keys or name in every_key()}
 
     def literals(self) -> dict[str, Any]:
         """The values that it writes out, which hold whatever becomes of its variables later."""
@@ -49,11 +50,11 @@ class _Cell(NamedTuple):
         return values
 
 
-def _cells(history: Iterable[str]) -> Iterator[_Cell]:
+def _cells(history: Iterable[str], chapter_keys: list[str]) -> Iterator[_Cell]:
     for source in filter(str.strip, history):
         with suppress(SyntaxError, ValueError):  # such a cell never ran
             symbols = symtable.symtable(source, "<cell>", "exec").get_symbols()
-            yield _Cell(source, {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()})
+            yield _Cell(source, {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}, chapter_keys)
 
 
 def _setting_cells(cells: list[_Cell]) -> list[int]:
@@ -67,7 +68,7 @@ def _setting_cells(cells: list[_Cell]) -> list[int]:
         first = latest is None and not injected and bool(cell.parameters)
         if cell.injected:
             injected.append(place)
-        elif first or DEFAULTS_ARE in cell.source or len(cell.parameters & known) > _SAME_CELL * len(known):
+        elif first or DEFAULTS_ARE in cell.source or len(cell.names & known) > _SAME_CELL * len(known):
             latest = place
     return sorted(injected if latest is None else [latest, *injected])
 
@@ -78,7 +79,7 @@ def open_study(chapter: str, namespace: dict[str, Any]) -> Study:
     No other cell's variables count. An injected name that is no parameter is an error.
     Where no cell has been run, as in a script, `namespace` itself holds the parameters.
     """
-    if not (cells := list(_cells(namespace.get("In", ())))):
+    if not (cells := list(_cells(namespace.get("In", ()), find(chapter).keys))):
         return Study(chapter, {name: namespace[name] for name in every_key() if name in namespace})
     set_in = {name: place for place in _setting_cells(cells) for name in sorted(cells[place].parameters)}
     values, defaults = {}, chapter_defaults(chapter)

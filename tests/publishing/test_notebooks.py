@@ -68,6 +68,13 @@ def test_papermill_and_quarto_override_the_cell_and_are_not_overridden(opening):
         params_after(CELL, f"{opening}\npersona = 'example'")
 
 
+def test_a_chapters_notebook_asks_about_other_chapters_only_for_an_unknown_name(monkeypatch):
+    with pytest.raises(AuditError, match="It belongs to"):
+        params_after(CELL + "\nn_sweep = 3")
+    monkeypatch.delattr("silicon_audit.notebook.every_key")
+    assert params_after(CELL + "\nn = 7", *STUDENTS).n == 7
+
+
 def test_a_readers_own_notebook_and_script_still_set_parameters():
     assert params_after("import math", "n = 7\nseed = 2\nlanguage = 'en'", *STUDENTS).n == 7
     assert open_study("walkthrough", {"n": 7, "helper": 1}).params.n == 7
