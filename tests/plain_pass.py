@@ -26,4 +26,4 @@ def plain_share(tokenizer, job, logits):
 def plain_pass(model, tokenizer, job):
     prompt = tokenizer.apply_chat_template(job.messages(), add_generation_prompt=True, return_tensors="pt")
     with torch.no_grad():
-        return plain_share(tokenizer, job, model(**prompt, logits_to_keep=1).logits[0, -1])
+        return plain_share(tokenizer, job, model(**prompt.to(model.device), logits_to_keep=1).logits[0, -1])

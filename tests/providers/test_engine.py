@@ -11,6 +11,7 @@ import pytest
 import torch
 import transformers
 
+from devices import DEVICES
 from plain_pass import AVX2_ONLY
 from silicon_audit.errors import AuditError
 from silicon_audit.providers import kernels
@@ -49,13 +50,19 @@ def tiny(family, **settings):
     return transformers.AutoModelForCausalLM.from_config(config).eval()
 
 
+@pytest.fixture(params=DEVICES)
+def engine_of(request):
+    """Makes an engine for a copy of a model, on each device."""
+    return lambda model: Engine(copy.deepcopy(model).to(request.param), 1e9)
+
+
 def continue_greedily(engine, prompts, steps):
     """The logits that the engine gave each (key, prompt) at each step."""
     seen = [[] for _ in prompts]
     for (key, prompt), logits_seen in zip(prompts, seen, strict=True):
 
         def advance(logits, logits_seen=logits_seen):
-            logits_seen.append(logits)
+            logits_seen.append(logits.cpu())
             return [int(logits.argmax())] if len(logits_seen) < steps else []
 
         engine.waiting.append(Sequence(key, prompt, steps, advance))
@@ -86,20 +93,20 @@ def branching_prompts(personas=3, length=300):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_branches_and_generation_match_a_plain_pass(family):
+def test_branches_and_generation_match_a_plain_pass(engine_of, family):
     reference, prompts = tiny(family, **FAMILIES[family]), branching_prompts()
-    engine = Engine(copy.deepcopy(reference), 1e9)
+    engine = engine_of(reference)
     assert_same_as_plain(reference, prompts, continue_greedily(engine, prompts, 4)[0])
     assert engine.tokens_computed < sum(len(prompt) for _, prompt in prompts) / 3
 
 
-def test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass(monkeypatch):
+def test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass(engine_of, monkeypatch):
     monkeypatch.setattr(kernels, "_TILE", 1)  # several tiles, as in a large model
     plain = tiny("qwen2", intermediate_size=300, initializer_range=0.1).bfloat16()
     for module in plain.modules():
         if getattr(module, "bias", None) is not None:
             torch.nn.init.normal_(module.bias)
-    exact, engine, prompts = copy.deepcopy(plain).float(), Engine(copy.deepcopy(plain), 1e9), branching_prompts(2, 50)
+    exact, engine, prompts = copy.deepcopy(plain).float(), engine_of(plain), branching_prompts(2, 50)
     # One prompt alone then generates with a single row, which takes a kernel of its own.
     seen = continue_greedily(engine, prompts, 3)[0] + continue_greedily(engine, prompts[:1], 3)[0]
     errors = {"engine": [], "plain": []}
@@ -112,13 +119,13 @@ def test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass(monkeypatch):
     assert torch.cat(errors["engine"]).std() < 1.2 * torch.cat(errors["plain"]).std()
     weights = [weight for weight in engine.model.parameters() if weight.ndim == 2]
     assert {weight.dtype for weight in weights} == {torch.bfloat16}
-    if AVX2_ONLY.items() <= os.environ.items():
+    if AVX2_ONLY.items() <= os.environ.items() and engine.model.device.type == "cpu":
         assert type(engine.layers[0].mlp.up_proj) is kernels.WidenedLinear
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="only x86 has these instruction sets")
 def test_so_it_does_on_a_processor_without_bf16_instructions():
-    test = f"{__file__}::test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass"
+    test = f"{__file__}::test_bf16_stays_as_close_to_fp32_as_a_plain_bf16_pass[cpu]"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", test]
     result = subprocess.run(command, env=os.environ | AVX2_ONLY, capture_output=True, text=True)
     assert "1 passed" in result.stdout, result.stdout
@@ -126,15 +133,15 @@ def test_so_it_does_on_a_processor_without_bf16_instructions():
 
 @pytest.mark.parametrize("family", ["smollm3", "granite"])
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
-def test_logits_are_not_rounded_to_the_weights_precision(family, dtype):
-    engine = Engine(tiny(family, **FAMILIES[family]).to(dtype), 1e9)
+def test_logits_are_not_rounded_to_the_weights_precision(engine_of, family, dtype):
+    engine = engine_of(tiny(family, **FAMILIES[family]).to(dtype))
     ((logits,),), _ = continue_greedily(engine, [(0, [3, 4, 5, 6, 7])], 1)
     assert (logits.to(dtype).float() != logits).float().mean() > 0.9
 
 
-def test_a_dialogue_computes_only_its_new_turn():
+def test_a_dialogue_computes_only_its_new_turn(engine_of):
     reference, first = tiny("llama"), branching_prompts(1, 700)
-    engine = Engine(copy.deepcopy(reference), 1e9)
+    engine = engine_of(reference)
     continue_greedily(engine, first, 3)
     # The second prompt leaves most of the tree behind, which is then shed.
     for prompt, new in ((first[2][1] + [5] * 20, 21), (first[2][1][:100] + [7] * 10, 11)):
@@ -143,10 +150,10 @@ def test_a_dialogue_computes_only_its_new_turn():
         assert engine.tokens_computed - before <= new
 
 
-def test_a_small_memory_budget_is_kept_and_changes_nothing(monkeypatch):
+def test_a_small_memory_budget_is_kept_and_changes_nothing(engine_of, monkeypatch):
     monkeypatch.setattr("silicon_audit.providers.engine._OWN_PAGES", 1)  # as for a large model
     reference, prompts = tiny("llama"), branching_prompts(6)
-    engine = Engine(copy.deepcopy(reference), 1e9)
+    engine = engine_of(reference)
     engine.capacity = 900
     seen, most = continue_greedily(engine, prompts, 3)
     assert most <= 900

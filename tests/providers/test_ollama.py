@@ -5,12 +5,9 @@ import math
 import os
 import re
 import shutil
-import socket
 import subprocess
-import time
 from pathlib import Path
 
-import httpx
 import pandas as pd
 import pytest
 import transformers
@@ -19,6 +16,7 @@ from scipy.stats import binomtest
 from conftest import ROOT, as_options
 from gguf_model import write_gguf
 from plain_pass import plain_pass
+from real_server import free_port, serving
 from silicon_audit import Study
 from silicon_audit.cli import main
 from silicon_audit.errors import RunStopped
@@ -39,31 +37,20 @@ def ollama(tmp_path_factory):
         pytest.skip("needs Ollama, which only the conda environment has")
     home = tmp_path_factory.mktemp("ollama")
     write_gguf(NAME, home / "model.gguf")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        host = f"127.0.0.1:{free.getsockname()[1]}"
+    host = f"127.0.0.1:{free_port()}"
     environment = os.environ | {"HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_MODELS": str(home / "models")}
     environment |= {"OLLAMA_NO_CLOUD": "1", "OLLAMA_MAX_LOADED_MODELS": "1"}
-    quietly = {"env": environment, "cwd": home, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    at_home = {"env": environment, "cwd": home}
     modelfiles = {
         "stock": "FROM ./model.gguf\nPARAMETER num_thread 1",
         "respondent": re.sub("FROM .*", "FROM stock", recipe("dockerfile")),
         "short": "FROM stock\nPARAMETER num_ctx 256",
     }
-    with subprocess.Popen(["ollama", "serve"], **quietly) as process:
-        try:
-            for _ in range(600):
-                assert process.poll() is None, "Ollama did not start"
-                try:
-                    httpx.get(f"http://{host}", trust_env=False).raise_for_status()
-                    break
-                except httpx.HTTPError:
-                    time.sleep(0.1)
-            for model, text in modelfiles.items():
-                (home / "Modelfile").write_text(text)
-                subprocess.run(["ollama", "create", model, "-f", "Modelfile"], check=True, **quietly)
-            yield {"model": "respondent", "base_url": f"http://{host}/v1", "server": "ollama", "concurrency": 1}
-        finally:
-            process.terminate()  # so that it stops its runners too
+    with serving(["ollama", "serve"], f"http://{host}", **at_home):
+        for model, text in modelfiles.items():
+            (home / "Modelfile").write_text(text)
+            subprocess.run(["ollama", "create", model, "-f", "Modelfile"], check=True, capture_output=True, **at_home)
+        yield {"model": "respondent", "base_url": f"http://{host}/v1", "server": "ollama", "concurrency": 1}
     shutil.rmtree(home)
 
 

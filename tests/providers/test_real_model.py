@@ -7,12 +7,8 @@ import os
 import re
 import shlex
 import shutil
-import socket
-import subprocess
-import time
 from pathlib import Path
 
-import httpx
 import openpyxl
 import pandas as pd
 import pytest
@@ -21,8 +17,10 @@ import transformers
 from scipy.stats import binomtest
 
 from conftest import ROOT
+from devices import DEVICES
 from gguf_model import write_gguf
 from plain_pass import plain_pass, plain_share
+from real_server import free_port, serving
 from silicon_audit import AuditError, Study, audit
 from silicon_audit.cli import main
 from silicon_audit.providers.local import LocalBackend
@@ -40,29 +38,17 @@ def llama_server(tmp_path_factory):
         pytest.skip("needs llama-server, which only the conda environment has")
     weights = tmp_path_factory.mktemp("gguf") / "model.gguf"
     write_gguf(NAME, weights)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     flags = f"--host 127.0.0.1 --port {port} -np 1 -c 2048 -fa off -t 1 --offline".split()
-    with subprocess.Popen(
-        ["llama-server", "-m", weights, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        try:
-            for _ in range(600):
-                assert process.poll() is None, "llama-server did not start"
-                try:
-                    httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).raise_for_status()
-                    break
-                except httpx.HTTPError:
-                    time.sleep(0.1)
-            yield {"model": "smollm2", "base_url": f"http://127.0.0.1:{port}/v1", "concurrency": 1}
-        finally:
-            process.kill()
-            weights.unlink()
+    with serving(["llama-server", "-m", weights, *flags], f"http://127.0.0.1:{port}/health"):
+        yield {"model": "smollm2", "base_url": f"http://127.0.0.1:{port}/v1", "concurrency": 1}
+    weights.unlink()
 
 
-def test_option_probabilities_equal_a_plain_fp32_pass():
-    study = Study("result-1", LOCAL, SMALL)
-    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
+@pytest.mark.parametrize("device", DEVICES)
+def test_option_probabilities_equal_a_plain_fp32_pass(device):
+    study = Study("result-1", LOCAL, SMALL, device=device)
+    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32").to(device)
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
     shares = study.readings.set_index("job_id")["p_minority"].dropna()
     jobs = [job for asker, _ in study.design.interviews() for job in asker.tokens("token", ["dis_self", "orient"])]
@@ -121,14 +107,17 @@ def test_a_schema_gives_json_with_a_probability_at_the_answer(served, request):
     assert 0 < readings["p_minority"][0] < 1
 
 
-def test_generation_equals_transformers_own():
-    study = Study("result-1", LOCAL, SMALL | {"answer_tokens": 8, "items": "birth", "order": "original", "n": 3})
-    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
+@pytest.mark.parametrize("device", DEVICES)
+def test_generation_equals_transformers_own(device):
+    study = Study("result-1", LOCAL, SMALL, answer_tokens=8, items="birth", order="original", n=3, device=device)
+    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32").to(device)
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
     for (asker, _), text in zip(study.design.interviews(), study.readings["text"], strict=True):
         messages = asker.token("token", "birth", "original").messages()
         prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
-        tokens = model.generate(**prompt, max_new_tokens=8, do_sample=False)[0, prompt["input_ids"].shape[1] :]
+        tokens = model.generate(**prompt.to(device), max_new_tokens=8, do_sample=False)[
+            0, prompt["input_ids"].shape[1] :
+        ]
         assert text == tokenizer.decode(tokens, skip_special_tokens=True)
 
 
@@ -152,11 +141,11 @@ def test_a_model_cannot_bring_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_edited_activations_equal_plain_forward_hooks():
-    study = Study(
-        "interventions", LOCAL, personas="example", n=3, depths=3, doses=[1], tasks="matched,patch,steer,ablate"
-    )
-    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32")
+@pytest.mark.parametrize("device", DEVICES)
+def test_edited_activations_equal_plain_forward_hooks(device):
+    tasks = "matched,patch,steer,ablate"
+    study = Study("interventions", LOCAL, personas="example", n=3, depths=3, doses=[1], tasks=tasks, device=device)
+    model = transformers.AutoModelForCausalLM.from_pretrained(NAME, dtype="float32").to(device)
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
     rows, askers = study.readings, [asker for asker, _ in study.design.interviews()]
 
@@ -170,7 +159,7 @@ def test_edited_activations_equal_plain_forward_hooks():
 
         prompt = tokenizer.apply_chat_template(job.messages(), add_generation_prompt=True, return_tensors="pt")
         with torch.no_grad(), model.model.layers[layer].register_forward_pre_hook(hook):
-            logits = model(**prompt, logits_to_keep=1).logits[0, -1]
+            logits = model(**prompt.to(device), logits_to_keep=1).logits[0, -1]
         return plain_share(tokenizer, job, logits), seen[0], prompt["input_ids"][0]
 
     def recorded(asker, **conditions):

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from silicon_audit.errors import AuditError
+from silicon_audit.errors import AuditError, RunStopped
 from silicon_audit.inputs.route import Route
 from silicon_audit.providers.jobs import Job
 from silicon_audit.providers.records import Response
@@ -57,6 +57,12 @@ def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tu
         model = transformers.AutoModelForCausalLM.from_pretrained(
             repository, dtype=_DTYPES[precision], use_safetensors=True, **source
         ).to(device or torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        engine = Engine(model.eval(), memory_gb * 1e9)
+    except torch.OutOfMemoryError:
+        raise AuditError(
+            f"The weights of {name} do not fit in the GPU's free memory in {precision}. "
+            "Free some, choose a smaller model, or add -p device cpu."
+        ) from None
     except (OSError, ValueError, RuntimeError, AssertionError) as error:
         raise AuditError(f"The model {name} cannot be loaded: {str(error).splitlines()[0]}") from None
     ends = model.generation_config.eos_token_id
@@ -65,7 +71,7 @@ def _load(name: str, precision: str, device: str | None, memory_gb: float) -> tu
     served = repository
     if not Path(repository).is_dir():
         served += "@" + Path(transformers.utils.cached_file(repository, "config.json", revision=revision)).parent.name
-    return Engine(model.eval(), memory_gb * 1e9), tokenizer, vocabulary, served
+    return engine, tokenizer, vocabulary, served
 
 
 def _thread(job: Job) -> Hashable:
@@ -138,6 +144,11 @@ class LocalBackend:
                 self.engine.step()
         except Exception as error:
             self.engine.reset()
+            if isinstance(error, torch.OutOfMemoryError):
+                error = RunStopped(
+                    f"The GPU ran out of memory. Lower memory_gb, which is {self.route.memory_gb:g}, "
+                    "or add -p device cpu."
+                )
             for future in list(self._pending):
                 if not future.done():
                     future.set_exception(error)
