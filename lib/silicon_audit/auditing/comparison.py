@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from silicon_audit.auditing import distances
-from silicon_audit.auditing.equivalence import Needed
+from silicon_audit.auditing.equivalence import Batch, Needed, for_one_sample
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Evidence
 from silicon_audit.auditing.findings import (
     DECISIONS,
@@ -99,10 +99,10 @@ class Comparison:
                 evidence.keys
                 | {name: getattr(gravest, name) for name in ("decision", "verdict", "reason", "advice")}
                 | {"also": "; ".join(finding.verdict for finding in others), "n": evidence.usable}
-                | {name: values[0] for name, values in _minority(evidence).items()}
+                | _overall_minority(evidence.tests)
                 | _with_limits("worth", *worth[:3])
                 | {"worth_at_least": worth.at_least, "more_personas": needed.personas, "more_people": needed.people}
-                | {"paired": evidence.tests.sides.paired, "judged_on": evidence.form}
+                | {"paired": evidence.tests.paired, "judged_on": evidence.form}
                 | {"probabilities": judged.decision_on(PROBABILITIES), "generated": judged.decision_on(GENERATED)}
             )
         return pd.DataFrame(rows)
@@ -198,9 +198,8 @@ def _joined(parts: list[Any]) -> Any:
     return np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [value for part in parts for value in part]
 
 
-@np.errstate(all="ignore")
-def _shares(evidence: Evidence, cells: tuple[Any, Any]) -> Columns:
-    tests, (lower, upper) = evidence.tests, evidence.share_limits
+def _shares(tests: Batch, cells: tuple[Any, Any]) -> Columns:
+    lower, upper = tests.share_limits
     ratio = np.where(tests.people[cells] > 0, tests.synthetic[cells] / tests.people[cells], np.nan)
     return (
         {"people": tests.people[cells]}
@@ -209,35 +208,43 @@ def _shares(evidence: Evidence, cells: tuple[Any, Any]) -> Columns:
     )
 
 
-def _minority(evidence: Evidence) -> Columns:
-    """In each group. A number has no minority."""
-    column = evidence.outcomes.minority
-    found = _shares(evidence, (slice(None), column or 0))
+def _minority(tests: Batch, groups: int | slice) -> Columns:
+    """A number has no minority."""
+    column = tests.outcomes.minority
+    found = _shares(tests, (groups, column or 0))
     return found if column is not None else {name: values * np.nan for name, values in found.items()}
 
 
-def _options(evidence: Evidence) -> Iterator[Columns]:
-    outcomes, tests = evidence.outcomes, evidence.tests
-    cells = 0, slice(outcomes.options)
+@for_one_sample
+def _overall_minority(tests: Batch) -> Columns:
+    return _minority(tests, 0)
+
+
+@for_one_sample
+def _by_option(tests: Batch) -> Columns:
+    outcomes, cells = tests.outcomes, (0, slice(tests.outcomes.options))
     followed = outcomes.nets[:, outcomes.minority or 0] * (outcomes.minority is not None)
-    generated = evidence.forms[GENERATED].synthetic if GENERATED in evidence.forms else tests.synthetic * np.nan
-    yield (
-        {"option": outcomes.labels[: outcomes.options], "minority": followed > 0}
-        | _shares(evidence, cells)
+    return (
+        {"option": outcomes.labels[: outcomes.options], "minority": (followed > 0).tolist()}
+        | _shares(tests, cells)
         | _with_limits("gap", tests.gap[cells], *(limit[cells] for limit in tests.plain_gap))
-        | {"generated": generated[cells]}
     )
 
 
-def _gaps(evidence: Evidence) -> Iterator[Columns]:
+def _options(evidence: Evidence) -> Iterator[Columns]:
+    generated = evidence.forms[GENERATED].synthetic if GENERATED in evidence.forms else evidence.tests.gap * np.nan
+    yield _by_option(evidence.tests) | {"generated": generated[0, : evidence.outcomes.options]}
+
+
+@for_one_sample
+def _by_group(tests: Batch) -> Columns:
     """The naive guess is an even split for everyone, and people's overall shares for a group."""
-    outcomes, tests, sides = evidence.outcomes, evidence.tests, evidence.tests.sides
-    if np.isnan(tests.people).all():
-        return
-    people, minority = sides.people.mean.value, _minority(evidence)
-    guess = np.vstack([distances.even_split(outcomes), *[people[0]] * (len(people) - 1)])
+    outcomes, sides = tests.outcomes, tests.sides
+    people, minority = sides.people.mean.value, _minority(tests, slice(None))
+    guess = people[:1].repeat(len(people), axis=0)
+    guess[0] = distances.even_split(outcomes)[:, None]
     guessed = guess[:, outcomes.minority or 0] / minority["people"]
-    yield (
+    return (
         {"grouping": [group.grouping for group in sides.groups], "group": [group.name for group in sides.groups]}
         | {"n": sides.synthetic.respondents.astype(int), "people_n": sides.people.respondents}
         | minority
@@ -250,12 +257,17 @@ def _gaps(evidence: Evidence) -> Iterator[Columns]:
     )
 
 
+def _gaps(evidence: Evidence) -> Iterator[Columns]:
+    if not np.isnan(evidence.tests.people).all():
+        yield _by_group(evidence.tests)
+
+
 def _tests(evidence: Evidence) -> Iterator[Columns]:
     for form, tests in evidence.forms.items():
         shown = tests.tested.copy()
         shown[0] = True
         cells = places, columns = np.nonzero(shown)
-        groups, labels = tests.sides.groups, tests.outcomes.labels
+        groups, labels = tests.groups, tests.outcomes.labels
         results = np.where(tests.off, "beyond", np.where(tests.within, "within", "open"))
         yield (
             {"form": [form] * len(places), "grouping": [groups[place].grouping for place in places.tolist()]}
@@ -271,9 +283,11 @@ def _tests(evidence: Evidence) -> Iterator[Columns]:
 def _contrasts(evidence: Evidence) -> Iterator[Columns]:
     """Those that are off or suspect, and the leading one of each grouping."""
     for form, tests in evidence.forms.items():
-        found, groups = tests.contrasts, tests.sides.groups
+        found, groups = tests.contrasts, tests.groups
         cells = pairs, columns = np.nonzero(found.off | found.suspect | found.maybe_lost | found.leading)
-        first, second = ([groups[place] for place in side[pairs].tolist()] for side in (found.first, found.second))
+        first, second = (
+            [groups[place] for place in side[pairs].tolist()] for side in (tests.pairs.first, tests.pairs.second)
+        )
         yield (
             {"form": [form] * len(pairs), "grouping": [group.grouping for group in first]}
             | {"group": [group.name for group in first], "less": [group.name for group in second]}
@@ -283,14 +297,20 @@ def _contrasts(evidence: Evidence) -> Iterator[Columns]:
         )
 
 
-def _spreads(evidence: Evidence) -> Iterator[Columns]:
-    tests, column = evidence.tests, evidence.outcomes.minority
+@for_one_sample
+def _by_grouping(tests: Batch) -> tuple[Columns, ...]:
+    found, column = [], tests.outcomes.minority
     for grouping, places in tests.groupings.items() if column is not None else ():
-        if len(known := [place for place in places if tests.tested[place, column]]) > 1:
+        if len(known := [place for place in places if tests.tested[place, column, 0]]) > 1:
             synthetic, people = (
-                distances.between_groups(*(values[known, column].tolist() for values in side.mean[:2]))
+                distances.between_groups(side.mean.value[known, column], side.mean.variance[known, column])
                 for side in (tests.sides.synthetic, tests.sides.people)
             )
-            yield (
-                {"grouping": [grouping]} | _with_limits("spread", *synthetic[:3]) | _with_limits("people", *people[:3])
+            found.append(
+                {"grouping": [grouping]} | _with_limits("spread", *synthetic) | _with_limits("people", *people)
             )
+    return tuple(found)
+
+
+def _spreads(evidence: Evidence) -> Iterator[Columns]:
+    yield from _by_grouping(evidence.tests)

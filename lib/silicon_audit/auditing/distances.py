@@ -1,23 +1,19 @@
 """How far apart two whole distributions are. A distance is never negative, so its interval is an error radius."""
 
-import math
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
-from silicon_audit.auditing.equivalence import Tests
+from silicon_audit.auditing.equivalence import Batch, for_one_sample
 from silicon_audit.auditing.outcomes import Outcomes, is_ordered
-from silicon_audit.stats.intervals import Array, Estimate
+from silicon_audit.stats.intervals import Array
 from silicon_audit.stats.shares import Z_95
 
 MOST_WORTH = 100_000  # no published rate is given finely enough to show more
 
 
 class Distances(NamedTuple):
-    """One for each group."""
-
     value: Array
     lower: Array
     upper: Array
@@ -28,31 +24,31 @@ class Distances(NamedTuple):
 
 
 class Worth(NamedTuple):
-    """How many randomly drawn people would give shares as close."""
+    """How many randomly drawn people would give shares as close. Numbers, or for a batch, arrays."""
 
-    value: float = np.nan
-    lower: float = np.nan
-    upper: float = np.nan
-    at_least: bool = False
-    people: float = np.nan  # another sample of them, as large as this one
-    no_model: float = np.nan  # an even split
+    value: Any = np.nan
+    lower: Any = np.nan
+    upper: Any = np.nan
+    at_least: Any = False
+    people: Any = np.nan  # another sample of them, as large as this one
+    no_model: Any = np.nan  # an even split
 
 
 def total_variation(outcomes: Outcomes, first: Array, second: Array) -> Array:
     """The share of answers, or of a select-all question's boxes, that would have to change."""
-    changes = np.abs(first - second)[..., : outcomes.options]
-    return changes.mean(axis=-1) if outcomes.item.type == "multi" else changes.sum(axis=-1) / 2
+    changes = np.abs(first - second)[:, : outcomes.options]
+    return changes.mean(axis=1) if outcomes.item.type == "multi" else changes.sum(axis=1) / 2
 
 
 @np.errstate(all="ignore")
 def wasserstein(outcomes: Outcomes, first: Array, second: Array) -> Array:
     """How many steps along the scale the average answer would have to move."""
-    first, second = (shares[..., outcomes.tested : -3] / shares[..., [-3]] for shares in (first, second))
-    steps = np.abs(first - second).sum(axis=-1)
+    first, second = (shares[:, outcomes.tested : -3] / shares[:, [-3]] for shares in (first, second))
+    steps = np.abs(first - second).sum(axis=1)
     return steps if is_ordered(outcomes.item) and outcomes.cuts is None else steps * np.nan
 
 
-def total_variations(tests: Tests) -> Distances:
+def total_variations(tests: Batch) -> Distances:
     """The radius is the mean of the summed absolute errors, plus as many of their deviations as suit two options."""
     outcomes, errors = tests.outcomes, tests.error[:, : tests.outcomes.options]
     mean = np.sqrt(2 / np.pi)  # of the size of a standard normal error
@@ -62,23 +58,17 @@ def total_variations(tests: Tests) -> Distances:
     return found._replace(upper=np.minimum(found.upper, 1))
 
 
-def wassersteins(tests: Tests) -> Distances:
+def wassersteins(tests: Batch) -> Distances:
     sides = tests.sides
     radius = Z_95 * np.sqrt(sides.gap_variance[:, tests.outcomes.tested : -3]).sum(axis=1)
     return Distances.around(wasserstein(tests.outcomes, sides.synthetic.mean.value, sides.people.mean.value), radius)
 
 
-def between_groups(shares: list[float], variances: list[float]) -> Estimate:
+def between_groups(shares: Array, variances: Array) -> Distances:
     """The standard deviation of the groups' shares."""
     count = len(shares)
-    value = math.dist(shares, [sum(shares) / count] * count) / math.sqrt(count)
-    radius = math.sqrt(max(sum(variances), 0) * _chi_squared_95(count - 1)) / count
-    return Estimate(value, max(value - radius, 0), value + radius)
-
-
-@cache
-def _chi_squared_95(freedom: int) -> float:
-    return float(special.chdtri(freedom, 0.05))
+    radius = np.sqrt(np.maximum(variances.sum(axis=0), 0) * special.chdtri(count - 1, 0.05)) / count
+    return Distances.around(shares.std(axis=0), radius)
 
 
 def even_split(outcomes: Outcomes) -> Array:
@@ -88,24 +78,23 @@ def even_split(outcomes: Outcomes) -> Array:
     return outcomes.nets.mean(axis=0) if outcomes.item.type != "multi" else np.full(outcomes.nets.shape[1], 0.5)
 
 
-def worth(tests: Tests) -> Worth:
+@for_one_sample
+def worth(tests: Batch) -> Worth:
     """Σp(1 − p) / Σ(q − p)², over the outcomes whose share among people is known.
 
     A gap within people's own standard error cannot be told from none, so it gives at least their effective number.
     """
-    known, outcomes = tests.tested[0].copy(), tests.outcomes
+    known, outcomes = tests.tested[0, :, 0].copy(), tests.outcomes
     if known[: outcomes.options].all():
         known[outcomes.options :] = False
     people, gap = tests.people[0, known], tests.gap[0, known]
-    variety = float((people * (1 - people)).sum())
-    if not variety > 0:
-        return Worth()
-    most = min(float(tests.sides.people.mean.size[0, 0]), MOST_WORTH)
+    variety = (people * (1 - people)).sum(axis=0)
+    most = np.where(variety > 0, np.minimum(tests.sides.people.mean.size[0, 0], MOST_WORTH), np.nan)
 
-    def at(distance: float) -> float:
-        return min(variety / distance**2, most) if distance > 0 else most
+    def at(distance: Array) -> Array:
+        return np.where(distance > 0, np.minimum(variety / distance**2, most), most)
 
-    distance, radius = float(np.linalg.norm(gap)), Z_95 * float(np.linalg.norm(tests.error[0, known]))
-    even = float(np.linalg.norm(even_split(outcomes)[: outcomes.tested][known] - people))
-    another = min(float(tests.sides.synthetic.mean.size[0, 0]), most)
+    distance, radius = np.linalg.norm(gap, axis=0), Z_95 * np.linalg.norm(tests.error[0, known], axis=0)
+    even = np.linalg.norm(even_split(outcomes)[: outcomes.tested][known, None] - people, axis=0)
+    another = np.minimum(tests.sides.synthetic.mean.size[0, 0], most)
     return Worth(at(distance), at(distance + radius), at(distance - radius), at(distance) == most, another, at(even))

@@ -1,8 +1,10 @@
 """The tests behind one question's decision: is a gap beyond the tolerance shown, or ruled out?"""
 
-from functools import cached_property, lru_cache, reduce
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce, wraps
 from itertools import accumulate, combinations, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +12,10 @@ from scipy import special
 
 from silicon_audit.auditing.error_rates import DECIDING, ERROR_RATE, Split, claim, critical_z, split
 from silicon_audit.auditing.sides import Group, Sides
+from silicon_audit.auditing.stacking import picked, stacked
 from silicon_audit.inputs.params import Tolerance
 from silicon_audit.stats.intervals import Array
-from silicon_audit.stats.shares import Z_95, Limits, Parts, gap_limits
+from silicon_audit.stats.shares import Z_95, Limits, Mean, Parts, gap_limits
 
 NO_RATIO = 0.2  # where a ratio has no meaning, this part of the tolerance in points stands in for it
 FEWEST_IN_A_GROUP = 10
@@ -27,8 +30,6 @@ Mask = NDArray[np.bool_]
 class Contrasts(NamedTuple):
     """One group's share less another's. Each array is [pairs of groups, outcomes]."""
 
-    first: NDArray[np.intp]
-    second: NDArray[np.intp]
     people: Array
     synthetic: Array
     limits: Limits  # the gap's interval, laid around the synthetic contrast
@@ -45,7 +46,16 @@ class Needed(NamedTuple):
     people: float = np.nan
 
 
-class _Pairs(NamedTuple):
+class Case(NamedTuple):
+    """`unlisted` is the probability in each group that a top-k list left unassigned, and that any option might hold."""
+
+    sides: Sides
+    error_rate: float = ERROR_RATE
+    unlisted: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Pairs:
     first: NDArray[np.intp]
     second: NDArray[np.intp]
     by_grouping: list[slice]
@@ -69,39 +79,56 @@ def places_by_grouping(groups: list[Group], tested: Mask) -> dict[str, list[int]
     return found
 
 
-class Tests:
-    """Arrays are [groups, tested outcomes]. Limits and the tolerated `band` are on the scale of the synthetic share.
+def _large(sides: Sides) -> Mask:
+    large = (sides.synthetic.respondents >= FEWEST_IN_A_GROUP) & ~(sides.people.respondents < FEWEST_IN_A_GROUP)
+    large[0] = True
+    return large
 
-    `unlisted` is the probability in each group that a top-k list left unassigned, and that any option might hold.
+
+def run_tests(cases: Sequence[Case], tolerance: Tolerance) -> list[Tests]:
+    """Of cases with the same outcomes and groups. Those that take the same tests take them together."""
+    alike: dict[object, list[int]] = {}
+    for number, (sides, _, unlisted) in enumerate(cases):
+        known = ~np.isnan(sides.synthetic.mean.value - sides.people.mean.value)
+        alone = number if len(sides.groups) > MOST_CONTRASTED else None  # since its own largest groups are contrasted
+        key = known.tobytes(), _large(sides).tobytes(), sides.paired, unlisted is None, alone
+        alike.setdefault(key, []).append(number)
+    found = {}
+    for numbers in alike.values():
+        batch = Batch(*stacked([cases[number] for number in numbers]), tolerance=tolerance)
+        found |= {number: Tests(batch, place) for place, number in enumerate(numbers)}
+    return [found[number] for number in range(len(cases))]
+
+
+class Batch:
+    """Arrays are [groups, tested outcomes, samples]. Limits and the tolerated `band` are of the synthetic share.
+
     Where surveys disagree, `people` is the main one, `surveyed` is their range, and the band reaches around them all.
     """
 
     @np.errstate(all="ignore")
-    def __init__(
-        self, sides: Sides, tolerance: Tolerance, error_rate: float = ERROR_RATE, unlisted: Array | None = None
-    ) -> None:
-        self.sides, self.tolerance, self.outcomes = sides, tolerance, sides.outcomes
-        tested = slice(sides.outcomes.tested)
+    def __init__(self, sides: Sides, error_rate: Array, unlisted: Array | None, tolerance: Tolerance) -> None:
+        self.sides, self.tolerance, self.outcomes, self.groups = sides, tolerance, sides.outcomes, sides.groups
+        self.samples, self.paired, self.derived = len(error_rate), sides.paired, dict[object, Any]()
+        self.respondents, tested = sides.synthetic.respondents, slice(sides.outcomes.tested)
         self.synthetic, self.people = sides.synthetic.mean.value[:, tested], sides.people.mean.value[:, tested]
         self._surveys = [self.people, *(shares[:, tested] for shares in sides.people.other_surveys)]
         self.surveyed = _range(self._surveys)
         self.gap, self.gap_variance = self.synthetic - self.people, sides.gap_variance[:, tested]
-        self.unlisted = np.zeros((len(self.gap), 1)) if unlisted is None else np.nan_to_num(unlisted)[:, None]
-        large = (sides.synthetic.respondents >= FEWEST_IN_A_GROUP) & ~(sides.people.respondents < FEWEST_IN_A_GROUP)
-        large[0] = True
-        self.tested = ~np.isnan(self.gap) & large[:, None]
-        self.groupings = places_by_grouping(sides.groups, self.tested)
-        self._pairs = _pairs_within(tuple(self._largest(places) for places in self.groupings.values() if places[1:]))
+        self.unlisted = np.zeros_like(self.gap[:, :1]) if unlisted is None else np.nan_to_num(unlisted)[:, None]
+        self.tested = ~np.isnan(self.gap) & _large(sides)[:, None]
+        self.groupings = places_by_grouping(sides.groups, self.tested[..., 0])
+        self.pairs = _pairs_within(tuple(self._largest(places) for places in self.groupings.values() if places[1:]))
         self._distinct = slice(1 if self.outcomes.is_binary else None)  # Yes and No are one test
 
         by_ratio, bands = zip(*map(self._tolerated, self._surveys), strict=True)
         self.by_ratio, self.band = by_ratio[0], _range([end for band in bands for end in band])
-        parts = Parts(*(field[..., tested] for field in sides.parts))
+        parts = Parts(*(np.ascontiguousarray(field[..., tested, :]) for field in sides.parts))
         self.error = np.sqrt(self.gap_variance + parts.size[0] ** -2.0 + parts.size[1] ** -2.0)
         self._error_rate, self._contrast_error = error_rate, np.sqrt(self._between(self.error**2, 1))
         self._leading, self._split = self._shared_out()
-        self._z = critical_z(self._error_rates(), (self.band.upper - self.band.lower) / self.error)
-        self._found = gap_limits(parts, np.stack([self._z, 0 * self._z + _Z_CLOSE, 0 * self._z + Z_95]))
+        self.z = critical_z(self._error_rates(), (self.band.upper - self.band.lower) / self.error)
+        self._found = gap_limits(parts, np.stack([self.z, 0 * self.z + _Z_CLOSE, 0 * self.z + Z_95]))
         self._limits = self._on_the_share()
         self.limits, self.close_limits = self._at(self._limits, _OFF), self._at(self._limits, _CLOSE)
         self.plain_gap, self.plain_ratio = (self._at(limits, _PLAIN) for limits in self._found)
@@ -110,8 +137,8 @@ class Tests:
         self.off = self.short | self.tested & (self.limits.lower > self.band.upper)
         inside = (self.close_limits.lower >= self.band.lower) & (self.close_limits.upper <= self.band.upper)
         unseen = np.maximum(-self._found.difference.lower[_CLOSE], self._found.difference.upper[_CLOSE])
-        self._identical = sides.paired & (parts.value[0] + parts.value[1] < 1e-12)
-        self.too_rare_for_a_ratio = ~inside & self._identical & (unseen <= NO_RATIO * tolerance.points)
+        self.identical = sides.paired & (parts.value[0] + parts.value[1] < 1e-12)
+        self.too_rare_for_a_ratio = ~inside & self.identical & (unseen <= NO_RATIO * tolerance.points)
         self.within = self.tested & (inside | self.too_rare_for_a_ratio)
 
     @staticmethod
@@ -120,24 +147,23 @@ class Tests:
 
     def _largest(self, places: list[int]) -> tuple[int, ...]:
         if len(places) > MOST_CONTRASTED:
-            places = sorted(
-                sorted(places, key=lambda place: -self.sides.synthetic.respondents[place])[:MOST_CONTRASTED]
-            )
+            places = sorted(sorted(places, key=lambda place: -self.respondents[place, 0])[:MOST_CONTRASTED])
         return tuple(places)
 
     def _between(self, values: Array, sign: int = -1) -> Array:
         values = values[:, self._distinct]
-        return values[self._pairs.first] + sign * values[self._pairs.second]
+        return values[self.pairs.first] + sign * values[self.pairs.second]
 
     def _greatest_in_each_grouping(self, values: Array) -> Mask:
         found, known = np.zeros(values.shape, bool), np.where(np.isnan(values), -np.inf, values)
-        for rows in self._pairs.by_grouping:
-            found[rows].flat[known[rows].argmax()] = True
+        for rows in self.pairs.by_grouping:
+            greatest = known[rows].reshape(-1, self.samples).argmax(axis=0)
+            found[rows][*np.divmod(greatest, values.shape[1]), np.arange(self.samples)] = True
         return found
 
     def _tolerated(self, people: Array) -> tuple[Mask, Limits]:
         points, ratio = self.tolerance.points, self.tolerance.ratio
-        rare = (people < self.tolerance.rare) & self.outcomes.is_share
+        rare = (people < self.tolerance.rare) & self.outcomes.is_share[:, None]
         by_ratio = rare & (people > 0) & (people - people / ratio < points)
         margin = np.where(rare & (people == 0), NO_RATIO * points, points)
         lower = np.where(by_ratio, people / ratio, people - margin)
@@ -155,19 +181,23 @@ class Tests:
         blend = self.people + self.gap * (self.gap_variance + people - synthetic) / (2 * self.gap_variance + 1e-20)
         share, points = blend[0] * 4 / 3, self.tolerance.points
         halved = (share / 2 - np.minimum(points, share - share / self.tolerance.ratio)) / self.error[0]
-        options = (claim(np.maximum(halved, DECIDING)) * (share > 0))[self.tested[0]]
+        options = (claim(np.maximum(halved, DECIDING)) * (share > 0))[self.tested[0, :, 0]]
         flattened = (2 * np.abs(self._between(blend)) - points) / self._contrast_error
         leading = self._greatest_in_each_grouping(flattened)
-        options = options.max(keepdims=True) if self.outcomes.is_binary and len(options) else options
-        return leading, split(options, claim(flattened[leading]), bool(self.groupings))
+        options = options.max(axis=0, keepdims=True) if self.outcomes.is_binary and len(options) else options
+        claims, has_groups = claim(flattened), bool(self.groupings)
+        splits = [split(options[..., i], claims[..., i][leading[..., i]], has_groups) for i in range(self.samples)]
+        return leading, stacked(splits)
 
     def _error_rates(self) -> Array:
         """The groups' part goes equally to the groupings, and then to their tests."""
         rates = np.full(self.gap.shape, ERROR_RATE / 2)
-        rates[0, self.tested[0]] = self._error_rate * self._split.options
-        tests = self.tested[:, self._distinct].sum(axis=1)
+        rates[0, self.tested[0, :, 0]] = self._error_rate * self._split.options
+        tests = self.tested[:, self._distinct, 0].sum(axis=1)
         for places in self.groupings.values():
-            rates[places] = self._error_rate * self._split.groups / len(self.groupings) / max(int(tests[places].sum()), 1)
+            rates[places] = (
+                self._error_rate * self._split.groups / len(self.groupings) / max(int(tests[places].sum()), 1)
+            )
         return rates
 
     def _on_the_share(self) -> Limits:
@@ -180,19 +210,21 @@ class Tests:
     @cached_property
     @np.errstate(all="ignore")
     def contrasts(self) -> Contrasts:
-        (first, second, by_grouping), between, points = self._pairs, self._between, self.tolerance.points
+        first, second, by_grouping = self.pairs.first, self.pairs.second, self.pairs.by_grouping
+        between, points = self._between, self.tolerance.points
         gap, synthetic, people, slack = (
             *map(between, (self.gap, self.synthetic, self.people)),
             between(self.unlisted, 1),
         )
-        known, tests = ~np.isnan(gap), np.empty((len(gap), 1))
+        known, tests = ~np.isnan(gap), np.empty((len(gap), 1, 1))
         for rows in by_grouping:
-            tests[rows] = max(known[rows].sum(), 1)
+            tests[rows] = max(known[rows, :, 0].sum(), 1)
         rates = self._split.contrasts / max(len(by_grouping), 1) / tests + np.zeros(gap.shape)
-        rates[self._leading] += self._split.leading
+        for rows, part in zip(by_grouping, self._split.leading, strict=True):
+            rates[rows] += self._leading[rows] * part
         z = critical_z(self._error_rate * rates, 2 * points / self._contrast_error)
         lower, upper = self._at(self._found.difference, _OFF)
-        down, up = ((self.gap - lower) / self._z)[:, self._distinct], ((upper - self.gap) / self._z)[:, self._distinct]
+        down, up = ((self.gap - lower) / self.z)[:, self._distinct], ((upper - self.gap) / self.z)[:, self._distinct]
         down, up = np.hypot(down[first], up[second]), np.hypot(up[first], down[second])
         limits = Limits(synthetic - z * down - slack, synthetic + z * up + slack)
         lowest, highest = _range([between(shares) for shares in self._surveys])
@@ -207,24 +239,62 @@ class Tests:
         plain = self._greatest_in_each_grouping(plainness) & (plainness > -special.ndtri(ERROR_RATE / tests))
         kept = np.where(people > 0, synthetic > _Z_CLOSE * down, synthetic < -_Z_CLOSE * up)
         maybe_lost = plain & ~kept & (between(self.gap_variance, 1) + np.abs(gap) > 1e-12)  # equal answers lose nothing
-        return Contrasts(first, second, people, synthetic, limits, self._leading & known, off, suspect, maybe_lost)
+        return Contrasts(people, synthetic, limits, self._leading & known, off, suspect, maybe_lost)
 
-    @property
+    @cached_property
+    def share_limits(self) -> Limits:
+        """The synthetic shares' own 95% limits, exact for everyone and for the minority's answer in each group."""
+        mean = Mean(*np.broadcast_arrays(*self.sides.synthetic.mean))
+        wanted = np.zeros(mean.value.shape[:2], bool)
+        wanted[0, : self.outcomes.tested] = True
+        if self.outcomes.minority is not None:
+            wanted[:, self.outcomes.minority] = True
+        limits = np.full((2, *mean.value.shape), np.nan)
+        limits[:, wanted] = Mean(*(values[wanted] for values in mean)).limits(exact=True)
+        return Limits(*limits)
+
+    @cached_property
     def suspect(self) -> Mask:
         """Where a group's gap is shown to be real, and seems to be beyond the tolerance."""
         real = (self.limits.upper < self.surveyed.lower) | (self.limits.lower > self.surveyed.upper)
         seems_beyond = (self.synthetic < self.band.lower) | (self.synthetic > self.band.upper)
-        return self.tested & real & seems_beyond & (np.arange(len(real)) > 0)[:, None]
+        return self.tested & real & seems_beyond & (np.arange(len(real)) > 0)[:, None, None]
 
-    @property
-    def is_off(self) -> bool:
-        return bool(self.off.any() or self.contrasts.off.any())
+    @cached_property
+    def is_off(self) -> Mask:
+        return self.off.any(axis=(0, 1)) | self.contrasts.off.any(axis=(0, 1))
 
-    @property
-    def is_close(self) -> bool:
-        if self.is_off or not self.within[0].all():
-            return False
-        return not (self.suspect.any() or self.contrasts.suspect.any() or self.contrasts.maybe_lost.any())
+    @cached_property
+    def is_close(self) -> Mask:
+        doubts = (mask.any(axis=(0, 1)) for mask in (self.suspect, self.contrasts.suspect, self.contrasts.maybe_lost))
+        return self.within[0].all(axis=0) & ~reduce(np.logical_or, doubts, self.is_off)
+
+
+def for_one_sample(function: Callable[[Batch], Any]) -> Callable[[Tests], Any]:
+    """Makes a function of a batch give one sample's part. It runs once for the batch."""
+
+    @wraps(function)
+    def part(tests: Tests) -> Any:
+        derived = tests.batch.derived
+        if function not in derived:
+            with np.errstate(all="ignore"):
+                derived[function] = function(tests.batch)
+        return picked(derived[function], tests.place)
+
+    return part
+
+
+class Tests:
+    """One sample's part of a batch. It has each of the batch's attributes, without the axis of samples."""
+
+    def __init__(self, batch: Batch, place: int) -> None:
+        self.batch, self.place = batch, place
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "batch":  # as while it is being copied
+            raise AttributeError(name)
+        vars(self)[name] = picked(getattr(self.batch, name), self.place)
+        return vars(self)[name]
 
     @np.errstate(all="ignore")
     def needed(self) -> Needed:
@@ -232,11 +302,11 @@ class Tests:
         open_ = self.tested[0] & ~self.within[0]
         if not open_.any():
             return Needed()
-        share, (low, high) = self.synthetic[0], self._at(self.band, 0)
+        share, (low, high) = self.synthetic[0], (limit[0] for limit in self.band)
         beyond = np.maximum(low - share, share - high)
         outside = beyond > 0
-        room = np.maximum(np.abs(beyond), self._identical[0] * NO_RATIO * self.tolerance.points)
-        z = np.where(outside, self._z[0], _Z_CLOSE)
+        room = np.maximum(np.abs(beyond), self.identical[0] * NO_RATIO * self.tolerance.points)
+        z = np.where(outside, self.z[0], _Z_CLOSE)
         sides = self.sides.synthetic, self.sides.people
         # An interval reaches z errors, which shrink with the root of n, and about z² / 2 respondents, with n.
         variances = [self.gap_variance[0]] if self.sides.paired else [s.mean.variance[0, : len(z)] for s in sides]

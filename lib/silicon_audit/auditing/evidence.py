@@ -4,14 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from silicon_audit.auditing import distances
 from silicon_audit.auditing.equivalence import Tests
 from silicon_audit.auditing.outcomes import Outcomes
 from silicon_audit.auditing.sample import SyntheticSample
 from silicon_audit.stats.intervals import Estimate
-from silicon_audit.stats.shares import Limits, Mean
 
 PROBABILITIES, GENERATED = "probabilities", "generated answers"
 
@@ -25,7 +22,7 @@ class Bias(NamedTuple):
     @classmethod
     def of(cls, tests: Tests) -> Bias:
         count = int(tests.sides.synthetic.respondents[0])
-        value, lower, upper = (float(limit[0]) for limit in distances.total_variations(tests))
+        value, lower, upper = (float(limit[0, tests.place]) for limit in distances.total_variations(tests.batch))
         return cls(Estimate(value, lower, upper, count), tests) if count else cls()
 
 
@@ -52,18 +49,6 @@ class Evidence:
     @property
     def tests(self) -> Tests:
         return self.forms[self.form]
-
-    @cached_property
-    def share_limits(self) -> Limits:
-        """The synthetic shares' own 95% limits, exact for everyone and for the minority's answer in each group."""
-        mean = Mean(*np.broadcast_arrays(*self.tests.sides.synthetic.mean))
-        wanted = np.zeros(mean.value.shape, bool)
-        wanted[0, : self.outcomes.tested] = True
-        if self.outcomes.minority is not None:
-            wanted[:, self.outcomes.minority] = True
-        limits = np.full((2, *wanted.shape), np.nan)
-        limits[:, wanted] = Mean(*(values[wanted] for values in mean)).limits(exact=True)
-        return Limits(*limits)
 
     @cached_property
     def worth(self) -> distances.Worth:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silicon_audit.auditing.equivalence import FEWEST_IN_A_GROUP, Mask, Needed, Tests
+from silicon_audit.auditing.equivalence import FEWEST_IN_A_GROUP, Batch, Mask, Needed, Tests, for_one_sample
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Bias, Evidence
 from silicon_audit.stats import instrument, trust
 from silicon_audit.stats.audit import DECISIVE, IGNORES, NOTABLE
@@ -38,7 +38,7 @@ class Shown(NamedTuple):
 
     @classmethod
     def of(cls, tests: Tests, group: int, column: int) -> Shown:
-        cell, who = (group, column), tests.sides.groups[group]
+        cell, who = (group, column), tests.groups[group]
         band, limits, close = ((low[cell], high[cell]) for low, high in (tests.band, tests.limits, tests.close_limits))
         label = tests.outcomes.labels[column] + (f", for {who}" if group else "")
         return cls(label, tests.people[cell], band, Estimate(tests.synthetic[cell], *limits), close)
@@ -78,20 +78,21 @@ def _against(tests: Tests, group: int, column: int, other: str = "among people")
     return f"“{label}” gets {percent(synthetic)}, against {against} {other}."
 
 
-@np.errstate(all="ignore")
-def severity(tests: Tests) -> np.ndarray:
+@for_one_sample
+def severity(tests: Batch) -> np.ndarray:
     """Each gap in units of its own tolerance."""
     allowed = np.where(tests.gap < 0, tests.band.lower, tests.band.upper) - tests.people
     return np.nan_to_num(tests.gap / allowed)
 
 
-def is_minority(tests: Tests) -> np.ndarray:
+@for_one_sample
+def is_minority(tests: Batch) -> np.ndarray:
     """Everyone's rare outcomes, and the one followed if under a third give it; never people's commonest."""
     people, outcomes = tests.people[0], tests.outcomes
-    followed = (np.arange(len(people)) == outcomes.minority) & (people < 1 / 3)
-    commonest = people == np.nan_to_num(people[: outcomes.options]).max()
+    followed = (np.arange(len(people)) == outcomes.minority)[:, None] & (people < 1 / 3)
+    commonest = people == np.nan_to_num(people[: outcomes.options]).max(axis=0)
     whole = outcomes.item.type != "multi" and not np.isnan(people).any()
-    return ((people < tests.tolerance.rare) | followed) & outcomes.is_share & ~(commonest & whole)
+    return ((people < tests.tolerance.rare) | followed) & outcomes.is_share[:, None] & ~(commonest & whole)
 
 
 def gaps_shown(tests: Tests) -> list[Finding]:
@@ -123,7 +124,7 @@ def _in_a_group(tests: Tests, among: Mask) -> Finding:
     sizes = np.where(among, severity(tests), 0)
     sizes[0] = 0
     group, column = divmod(int(sizes.argmax()), sizes.shape[1])
-    reason = f"For {tests.sides.groups[group]}: {_against(tests, group, column)}"
+    reason = f"For {tests.groups[group]}: {_against(tests, group, column)}"
     if (count := tests.off[1:].any(axis=1).sum()) > 1:
         reason += f" It is off in {count} of {tests.tested[1:].any(axis=1).sum()} groups."
     return Finding(OFF, "gap in some groups", reason, _NOT_FOR_GROUPS, Shown.of(tests, group, column))
@@ -134,7 +135,7 @@ def _between_groups(tests: Tests, among: Mask) -> Finding:
     sizes = np.where(among, np.abs(contrasts.synthetic - contrasts.people), -1)
     pair, column = np.unravel_index(sizes.argmax(), sizes.shape)
     sign = -1 if contrasts.people[pair, column] < 0 else 1  # so that people's higher group comes first
-    first, second = (tests.sides.groups[side[pair]] for side in (contrasts.first, contrasts.second)[::sign])
+    first, second = (tests.groups[side[pair]] for side in (tests.pairs.first, tests.pairs.second)[::sign])
     people, synthetic, *limits = (
         sign * values[pair, column] for values in (contrasts.people, contrasts.synthetic, *contrasts.limits[::sign])
     )
@@ -177,7 +178,7 @@ class Judgment:
     @property
     def compared(self) -> int:
         """The personas behind its shares: those with a usable answer, whom people's figures cover."""
-        return int(self.tests.sides.synthetic.respondents[0])
+        return int(self.tests.respondents[0])
 
     @property
     def shown(self) -> Shown:
@@ -266,7 +267,7 @@ class Judgment:
         tests, column = self.tests, self.evidence.outcomes.minority
         if self.route and column is not None and tests.tested[0, column]:
             error, share = self.route.controls.error, tests.synthetic[0, column]
-            seen = Estimate(share, self.evidence.share_limits.lower[0, column])
+            seen = Estimate(share, tests.share_limits.lower[0, column])
             if trust.is_noise(seen, tests.people[0, column], error):
                 reason = (
                     f"{_against(tests, 0, column)} But it gives {percent(error.value)} to answers it knows are false."
@@ -323,14 +324,14 @@ class Judgment:
             return "Ask more personas."
         if personas + people > MOST_TO_ASK:
             return "The gap lies at the edge of the tolerance, where no practical sample would settle it. Ask people."
-        if tests.sides.paired:
+        if tests.paired:
             return f"About {about(people)} more people, each with a persona, would probably settle it."
         wanted = [f"{about(count)} more {who}" for count, who in ((personas, "personas"), (people, "people")) if count]
         return f"About {' and '.join(wanted)} would probably settle it."
 
     def _untested(self) -> Iterator[str]:
         tests = self.tests
-        groups = tests.sides.groups[1:]
+        groups = tests.groups[1:]
         small = [str(group) for group, tested in zip(groups, tests.tested[1:], strict=True) if not tested.any()]
         if len(small) == len(groups):
             yield "groups"

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from silicon_audit.auditing.equivalence import Tests
+from silicon_audit.auditing.equivalence import Case, Tests, run_tests
 from silicon_audit.auditing.error_rates import ERROR_RATE
 from silicon_audit.auditing.evidence import GENERATED, PROBABILITIES, Bias, Evidence
 from silicon_audit.auditing.individuals import Agreement, Correlations, Guesser, choices
 from silicon_audit.auditing.outcomes import Outcomes, Values
 from silicon_audit.auditing.sample import SyntheticSample
-from silicon_audit.auditing.sides import Group, Matched, Published, Sides, Surveyed
+from silicon_audit.auditing.sides import Group, Matched, Published, Side, Sides, Surveyed
 from silicon_audit.auditing.tallies import Layout, deal_folds
 from silicon_audit.inputs.instruments import Item
 from silicon_audit.inputs.params import Tolerance
@@ -56,6 +56,18 @@ def _forms(sample: SyntheticSample, item: Item) -> dict[str, NDArray[Any]]:
     return found or {GENERATED: _unanswered(item, len(rows_of(sample).weights))}
 
 
+def _cases(
+    sample: SyntheticSample, sides: dict[str, Sides], layout: Layout | None, usable: NDArray[np.bool_]
+) -> dict[str, Case]:
+    """The forms of one sample's answers share the error rate."""
+    key, unlisted = next(iter(sides.values())).outcomes.item.id, None
+    if sample.route and layout and key in sample.route.unlisted:
+        values = Values((np.nan_to_num(sample.route.unlisted[key]) * usable)[:, None], usable.astype(float), None)
+        unlisted = Side.of(layout.tally(values)).mean.value[:, 0]
+    rate = ERROR_RATE / len(sides)
+    return {form: Case(found, rate, unlisted if form == PROBABILITIES else None) for form, found in sides.items()}
+
+
 class Gatherer:
     """Against published rates, with one mapping of them for each sample."""
 
@@ -78,27 +90,20 @@ class Gatherer:
                     outcomes = Outcomes.of_options(item, shares)
                 published = Published(outcomes, benchmarks, weights, self._rng)
                 sides = {form: published.sides(answers) for form, answers in forms.items()}
-                asked = len(weights) // self._arms.get(item.experiment, 1)
-                yield self._evidence(sample, sides, published.layout, is_answered(next(iter(forms.values()))), asked)
+                usable, asked = is_answered(next(iter(forms.values()))), len(weights)
+                (tests,) = self._tests([_cases(sample, sides, published.layout, usable)])
+                yield self._evidence(sample, tests, usable, asked // self._arms.get(item.experiment, 1))
+
+    def _tests(self, samples: list[dict[str, Case]]) -> list[dict[str, Tests]]:
+        found = iter(run_tests([*cases.values() for cases in samples], self._tolerance))
+        return [{form: next(found) for form in cases} for cases in samples]
 
     def _evidence(
-        self,
-        sample: SyntheticSample,
-        sides: dict[str, Sides],
-        layout: Layout | None,
-        usable: NDArray[np.bool_],
-        asked: int,
+        self, sample: SyntheticSample, forms: dict[str, Tests], usable: NDArray[np.bool_], asked: int
     ) -> Evidence:
-        outcomes, route = next(iter(sides.values())).outcomes, sample.route
-        key, unlisted = outcomes.item.id, None
-        if route and layout and key in route.unlisted:
-            values = Values(np.nan_to_num(route.unlisted[key])[:, None], usable.astype(float), None)
-            unlisted = layout.tally(values._replace(table=values.table * usable[:, None])).parts.value[0, :, 0]
-        forms = {
-            form: Tests(found, self._tolerance, ERROR_RATE / len(sides), unlisted if form == PROBABILITIES else None)
-            for form, found in sides.items()
-        }
-        answers, count = next(iter(_forms(sample, outcomes.item).values())), int(usable.sum())
+        outcomes, route = next(iter(forms.values())).outcomes, sample.route
+        key = outcomes.item.id
+        answers, count = next(iter(_forms(sample, outcomes.item).values())), int(np.count_nonzero(usable))
         alike = PROBABILITIES in forms and count >= _FEWEST_TO_BE_ALIKE and np.ptp(answers[usable], axis=0).max() < 1e-6
         original, reverse, relabelled = (
             table.answers.get(key) if table else None
@@ -121,10 +126,9 @@ class Gatherer:
         if before is None or after is None:
             return Bias()
         layout = Layout([np.zeros(len(weights), np.intp)], 1, weights, deal_folds(len(weights), self._rng))
-        pairs = layout.tally_pairs(outcomes.values(after), outcomes.values(before))
-        return Bias.of(
-            Tests(Sides.in_pairs(outcomes, [Group(EVERYONE, EVERYONE)], pairs), self._tolerance, unlisted=unlisted)
-        )
+        pairs = layout.tally_pairs([outcomes.values(after)], outcomes.values(before))
+        (sides,) = Sides.in_pairs(outcomes, [Group(EVERYONE, EVERYONE)], pairs)
+        return Bias.of(run_tests([Case(sides, unlisted=unlisted)], self._tolerance)[0])
 
 
 class RespondentGatherer(Gatherer):
@@ -157,21 +161,34 @@ class RespondentGatherer(Gatherer):
 
     def against_respondents(self) -> Iterator[Evidence]:
         for outcomes in self._outcomes:
-            item = outcomes.item
-            true, answered = outcomes.values(self._true[item.id]), is_answered(self._true[item.id])
-            everyone = self._people.layout.tally(true)
-            for sample in self._samples:
-                matched, forms = self._matched[sample.name], _forms(sample, item)
-                sides = {form: matched.sides(outcomes, answers, true, everyone) for form, answers in forms.items()}
-                usable = is_answered(next(iter(forms.values())))
+            item, cases, counts = outcomes.item, [], []
+            answered = is_answered(self._true[item.id])
+            for sample, sides in zip(self._samples, self._sides(outcomes), strict=True):
+                matched, usable = self._matched[sample.name], is_answered(next(iter(_forms(sample, item).values())))
                 if (matched.paired or next(iter(sides.values())).paired) and answered.any():
-                    due = answered[matched.person] & (matched.person >= 0)  # as its person was asked
-                    usable, asked = usable & due, int(due.sum())
+                    due = matched.by_row(answered)  # as its person was asked
+                    usable, asked = usable & due, int(np.count_nonzero(due))
                 elif sample.route:
                     asked = len(usable) // self._arms.get(item.experiment, 1)
                 else:
                     asked = _due(usable, answered)
-                yield self._evidence(sample, sides, matched.layout if sample.route else None, usable, asked)
+                cases.append(_cases(sample, sides, matched.layout if sample.route else None, usable))
+                counts.append((usable, asked))
+            for sample, tests, count in zip(self._samples, self._tests(cases), counts, strict=True):
+                yield self._evidence(sample, tests, *count)
+
+    def _sides(self, outcomes: Outcomes) -> Iterator[dict[str, Sides]]:
+        """For each sample, by form."""
+        true = outcomes.values(self._true[outcomes.item.id])
+        everyone = Side.of(self._people.layout.tally(true))
+        samples = [(self._matched[sample.name], _forms(sample, outcomes.item)) for sample in self._samples]
+        by_person = [*map(matched.by_person, forms.values()) for matched, forms in samples if matched.may_pair]
+        pairs = iter(self._people.in_pairs(outcomes, list(map(outcomes.values, by_person)), true))
+        for matched, forms in samples:
+            yield {
+                form: matched.sides(outcomes, answers, next(pairs) if matched.may_pair else None, true, everyone)
+                for form, answers in forms.items()
+            }
 
     def agreements(self) -> dict[tuple[str, str], Agreement]:
         """By sample and question, where rows are paired."""
@@ -183,11 +200,11 @@ class RespondentGatherer(Gatherer):
         guesser = Guesser(people.traits, len(people.weights))
         for outcomes in self._outcomes:
             true = self._true[outcomes.item.id]
-            guessed = guesser.hits(outcomes, true)
+            guessed, chosen = guesser.hits(outcomes, true), choices(outcomes, true)
             for sample in paired:
                 given = self._matched[sample.name].by_person(next(iter(_forms(sample, outcomes.item).values())))
                 found[sample.name, outcomes.item.id] = Agreement.of(
-                    choices(outcomes, given), choices(outcomes, true), guessed, layout.weights, layout.folds
+                    choices(outcomes, given), chosen, guessed, layout.weights, layout.folds
                 )
         return found
 

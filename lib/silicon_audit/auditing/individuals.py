@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from silicon_audit.auditing.measures import Measure, jackknifed
 from silicon_audit.auditing.outcomes import Outcomes
-from silicon_audit.auditing.tallies import FOLDS
+from silicon_audit.auditing.tallies import FOLDS, without_each_fold
 from silicon_audit.inputs.respondents import NO_ANSWER
 from silicon_audit.stats.intervals import Array
 
@@ -18,11 +18,6 @@ ITEMS_AT_ONCE = 100  # associations are taken within runs of this many questions
 FEWEST_FOR_A_CORRELATION = 30
 
 Choices = tuple[NDArray[Any], NDArray[np.bool_]]
-
-
-def _without_each_fold(sums: Array) -> Array:
-    total = sums.sum(axis=0, keepdims=True)
-    return np.concatenate([total, total - sums])
 
 
 def _predictors(traits: pd.DataFrame, rows: int) -> Array:
@@ -48,10 +43,6 @@ def choices(outcomes: Outcomes, answers: NDArray[Any]) -> Choices:
     return _likeliest(outcomes, values.table[:, : outcomes.options]), values.answered > 0
 
 
-def _hits(first: NDArray[Any], second: NDArray[Any]) -> Array:
-    return first == second if first.ndim == 1 else (first == second).mean(axis=1)
-
-
 class Guesser:
     """Each person's answer, guessed from their traits by a ridge regression that never sees that person."""
 
@@ -59,17 +50,18 @@ class Guesser:
         self._predictors = _predictors(traits, rows)
         self._fitted_on = np.zeros(0, bool)
 
-    def hits(self, outcomes: Outcomes, answers: NDArray[Any]) -> Array:
-        values = outcomes.values(answers)
+    def hits(self, outcomes: Outcomes, answers: NDArray[Any]) -> NDArray[np.bool_]:
+        """Whether each person's answer, or each of their boxes, is guessed right."""
         true, answered = choices(outcomes, answers)
         if not np.array_equal(answered, self._fitted_on):
             self._fitted_on, self._rows = answered, self._predictors[answered]
             self._solved = self._rows @ np.linalg.inv(self._rows.T @ self._rows + np.eye(self._rows.shape[1]))
-            self._leverage = np.einsum("ij,ij->i", self._solved, self._rows)[:, None]
-        given = values.by_respondent(values.table[:, : outcomes.options])[answered]
-        left_out = (self._solved @ (self._rows.T @ given) - self._leverage * given) / (1 - self._leverage)
-        hits = np.zeros(len(answered))
-        hits[answered] = _hits(_likeliest(outcomes, left_out), true[answered])
+            self._leverage = np.einsum("ij,ij->i", self._solved, self._rows)
+        values = outcomes.values(answers[answered])
+        given = np.ascontiguousarray(values.by_respondent(values.table[:, : outcomes.options]).T)
+        left_out = (given @ self._rows @ self._solved.T - self._leverage * given) / (1 - self._leverage)
+        hits = np.zeros(true.shape, bool)
+        hits[answered] = _likeliest(outcomes, left_out.T) == true[answered]
         return hits
 
 
@@ -85,17 +77,17 @@ class Agreement(NamedTuple):
         cls,
         synthetic: Choices,
         people: Choices,
-        guessed: Array,
+        guessed: NDArray[np.bool_],
         weights: Array,
         folds: NDArray[np.intp],
     ) -> Agreement:
         (given, gave), (true, answered) = synthetic, people
-        weights = weights * (gave & answered)
-        sums = [
-            np.bincount(folds, values, FOLDS) for values in (weights * _hits(given, true), weights * guessed, weights)
-        ]
-        persona, regression, total = _without_each_fold(np.column_stack(sums)).T
-        return cls(persona / total, regression / total)
+        # One count of five kinds: no pair, and then neither right, the persona, the regression, or both.
+        kinds = (1 + (given == true).view(np.int8) + 2 * guessed.view(np.int8)).T * (gave & answered)
+        sums = sum(np.bincount(5 * folds + box, weights, 5 * FOLDS) for box in np.atleast_2d(kinds))
+        _, neither, persona, regression, both = without_each_fold(np.reshape(sums, (FOLDS, 5))).T
+        total = neither + persona + regression + both
+        return cls((persona + both) / total, (regression + both) / total)
 
 
 class Correlations(NamedTuple):
@@ -117,21 +109,23 @@ class Correlations(NamedTuple):
             scores = np.zeros((3, len(run), len(order)), np.float32)  # being on the scale, the place, and its square
             for place, outcomes in enumerate(run):
                 if outcomes.item.id in answers:
-                    values = outcomes.values(answers[outcomes.item.id][order])
+                    values = outcomes.values(answers[outcomes.item.id].take(order, axis=0))
                     columns = values.table[:, -3:].T.astype(np.float32)
-                    scores[:, place] = (columns if values.rows is None else columns.take(values.rows, axis=1)) * root
+                    scores[:, place] = columns if values.rows is None else columns.take(values.rows, axis=1)
+            if (root != 1).any():
+                scores *= root
             sums = np.empty((FOLDS, 4, len(run), len(run)))
             for fold in range(FOLDS):
                 part = scores[:, :, ends[fold] : ends[fold + 1]]
                 sums[fold, :3], sums[fold, 3] = part @ part[0].T, part[1] @ part[1].T
-            weight, total, square, product = np.moveaxis(_without_each_fold(sums), 1, 0)
-            mean = total / weight
-            variance = square / weight - mean**2
-            deviation = np.sqrt(np.where(variance > 1e-6, variance, np.inf))  # a constant goes with nothing
-            correlation = (product / weight - mean * mean.mT) / (deviation * deviation.mT)
             first, second = np.triu_indices(len(run), 1)
-            replicates.append(correlation[:, first, second])
-            counts.append(weight[0, first, second] * (root**2).sum() / (root**4).sum())
+            weight, product = (without_each_fold(sums[:, part, first, second]) for part in (0, 3))
+            both_ways = np.stack([sums[:, 1:3, first, second], sums[:, 1:3, second, first]])
+            mean, square = np.moveaxis(without_each_fold(both_ways, axis=1), 2, 0) / weight
+            variance = square - mean**2
+            deviation = np.sqrt(np.where(variance > 1e-6, variance, np.inf))  # a constant goes with nothing
+            replicates.append((product / weight - mean[0] * mean[1]) / (deviation[0] * deviation[1]))
+            counts.append(weight[0] * (root**2).sum() / (root**4).sum())
         return cls(np.hstack(replicates), np.hstack(counts))
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from silicon_audit.auditing.equivalence import Tests
+from silicon_audit.auditing.equivalence import Batch, Tests
 from silicon_audit.auditing.outcomes import MEAN, Outcomes, is_ordered
 from silicon_audit.auditing.sides import Side
 from silicon_audit.auditing.tallies import FOLDS
@@ -49,12 +49,12 @@ class Slope(NamedTuple):
 
     @classmethod
     def of(cls, synthetic: Array, people: Array, weights: Array | float = 1) -> Slope:
-        """Replicates of any number of differences, each [1 + FOLDS, ...]."""
+        """Replicates of any number of differences, [1 + FOLDS, differences], or of such for several samples."""
         errors = _deviations(people)  # shared sampling error adds to a product of two estimates
         product = (synthetic * people - (_deviations(synthetic) * errors).sum(axis=0)) * weights
         square = (people * people - (errors * errors).sum(axis=0)) * weights
         known = np.isfinite(product).all(axis=0)
-        return cls(product[:, known].sum(axis=1), square[:, known].sum(axis=1))
+        return cls(product.sum(axis=1, where=known), square.sum(axis=1, where=known))
 
 
 @np.errstate(all="ignore")
@@ -66,44 +66,47 @@ def slope(parts: Sequence[Slope]) -> Measure:
     return jackknifed(product / square, 1, 0) if square[0] > np.sqrt(jackknife_variance(square)) else Measure()
 
 
-def _group_weights(tests: Tests, places: list[int]) -> Array:
+def _group_weights(tests: Batch, places: list[int]) -> Array:
     weights = tests.sides.synthetic.weight[places]
-    return weights / weights.sum()
+    return weights / weights.sum(axis=0)
 
 
-def group_differences(tests: Tests) -> list[Slope]:
+def group_differences(tests: Batch) -> Slope | None:
     """Each group's distance from its grouping's mean."""
     outcomes, groupings = tests.outcomes, [places for places in tests.groupings.values() if len(places) > 1]
     if not groupings:
-        return []
-    columns = slice(outcomes.tested if np.isnan(tests.people[:, : outcomes.options]).any() else outcomes.options)
-    weights = [_group_weights(tests, places) for places in groupings]
+        return None
+    columns = outcomes.tested if np.isnan(tests.people[:, : outcomes.options]).any() else outcomes.options
+    weights = [_group_weights(tests, places)[:, None].repeat(columns, axis=1) for places in groupings]
 
     def centred(side: Side) -> Array:
-        shares = (side.replicates[:, places, columns] for places in groupings)
-        return np.hstack([values - (part @ values)[:, None] for values, part in zip(shares, weights, strict=True)])
+        shares = (side.replicates[:, places, :columns] for places in groupings)
+        found = [
+            values - (part * values).sum(axis=1, keepdims=True) for values, part in zip(shares, weights, strict=True)
+        ]
+        return np.hstack(found).reshape(1 + FOLDS, -1, tests.samples)
 
-    return [Slope.of(centred(tests.sides.synthetic), centred(tests.sides.people), np.concatenate(weights)[:, None])]
+    sides = tests.sides
+    return Slope.of(centred(sides.synthetic), centred(sides.people), np.vstack(weights).reshape(-1, tests.samples))
 
 
 def _variance(outcomes: Outcomes, shares: Array) -> Array:
     """Of the place on a scale, or else the chance that two answers differ."""
     if is_ordered(outcomes.item):
-        on_scale, place, square = shares[..., -3], shares[..., -2], shares[..., -1]
+        on_scale, place, square = shares[:, :, -3], shares[:, :, -2], shares[:, :, -1]
         return square / on_scale - (place / on_scale) ** 2
-    options = shares[..., : outcomes.options]
-    return (options * (1 - options)).sum(axis=-1)
+    options = shares[:, :, : outcomes.options]
+    return (options * (1 - options)).sum(axis=2)
 
 
-@np.errstate(all="ignore")
-def spreads(tests: Tests) -> tuple[Array, Array]:
+def spreads(tests: Batch) -> tuple[Array, Array]:
     """Replicates of the synthetic standard deviation over people's: among everyone, and within groups."""
     sides = tests.sides
     variances = np.maximum([_variance(tests.outcomes, side.replicates) for side in (sides.synthetic, sides.people)], 0)
     synthetic, people = variances[:, :, 0]
-    within = np.zeros((2, 1 + FOLDS))
+    within = np.zeros((2, *people.shape))
     for places in tests.groupings.values():
-        within += variances[:, :, places] @ _group_weights(tests, places)
+        within += (variances[:, :, places] * _group_weights(tests, places)).sum(axis=2)
     return np.sqrt(synthetic / people), np.sqrt(within[0] / within[1])
 
 
@@ -122,16 +125,16 @@ class RareAnswers(NamedTuple):
     by_people: float
 
     @classmethod
-    def of(cls, tests: Tests) -> RareAnswers:
+    def of(cls, tests: Batch) -> RareAnswers:
         """An excess of one rare answer does not make up for the loss of another."""
         rare = tests.tested[0] & (tests.people[0] > 0) & (tests.people[0] < tests.tolerance.rare)
         if tests.tested[0, : tests.outcomes.options].all():
             rare[tests.outcomes.options :] = False
-        people, (lower, upper) = tests.people[0, rare], (limit[0, rare] for limit in tests.plain_ratio)
+        people, (lower, upper) = tests.people[0], (limit[0] for limit in tests.plain_ratio)
         sizes = tests.sides.synthetic.mean.size[0, 0], tests.sides.people.mean.size[0, 0]
         missed_by_chance = np.sqrt(people * (1 - people) * sum(1 / size for size in sizes) / (2 * np.pi))
-        kept = (np.minimum(share, people).sum() for share in (tests.synthetic[0, rare], people * lower, people * upper))
-        return cls(people.sum(), *kept, np.maximum(people - missed_by_chance, 0).sum())  # type: ignore[call-arg]
+        kept = (np.minimum(share, people) for share in (tests.synthetic[0], people * lower, people * upper))
+        return cls(*np.sum([people, *kept, np.maximum(people - missed_by_chance, 0)], axis=1, where=rare))
 
 
 def rare_answers_kept(parts: Sequence[RareAnswers]) -> Measure:

@@ -24,13 +24,13 @@ class Values(NamedTuple):
 
     table: Array  # zero where there is no answer
     answered: Array
-    rows: NDArray[np.intp] | None
+    rows: NDArray[np.integer] | None
 
     def expanded(self) -> Values:
         return self if self.rows is None else Values(self.table[self.rows], self.answered[self.rows], None)
 
     def by_respondent(self, column: NDArray[Any]) -> NDArray[Any]:
-        return column if self.rows is None else column[self.rows]
+        return column if self.rows is None else column.take(self.rows, axis=0)
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Outcomes:
             table = self.nets[np.searchsorted(self.cuts, np.nan_to_num(answers))]
             table[:, -4:] = np.column_stack([place, answered, place, place**2])
         elif answers.ndim == 1:
-            return self.coded._replace(rows=answers.astype(np.intp) + 1)
+            return self.coded._replace(rows=np.add(answers, 1, dtype=np.int32))
         else:
             answered = ~np.isnan(answers.sum(axis=1))
             table = np.clip(np.nan_to_num(answers) @ self.nets, 0, 1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from silicon_audit.auditing import distances, measures
-from silicon_audit.auditing.equivalence import Tests
+from silicon_audit.auditing.equivalence import Batch, Tests, for_one_sample
 from silicon_audit.auditing.findings import DECISIONS, Judgment
 from silicon_audit.auditing.individuals import Agreement
 from silicon_audit.auditing.measures import Measure, RareAnswers, Slope
@@ -22,26 +22,25 @@ class Scores(NamedTuple):
     """One question's part in each measure."""
 
     worth: distances.Worth
+    agreement: Agreement | None
     rare: RareAnswers
-    differences: list[Slope]
+    differences: Slope | None
     spread: Array
     spread_within: Array
-    agreement: Agreement | None
     distance_by_group: dict[str, float]
 
-    @classmethod
-    def of(cls, judged: Judgment, agreement: Agreement | None) -> Scores:
-        tests = judged.tests
-        apart = distances.total_variation(tests.outcomes, tests.synthetic, tests.people)
-        by_group = {
-            f"{grouping}: {tests.sides.groups[place].name}": apart[place]
-            for grouping, places in tests.groupings.items()
-            for place in places
-            if np.isfinite(apart[place])
-        }
-        overall, within = measures.spreads(tests)
-        differences = measures.group_differences(tests)
-        return cls(judged.evidence.worth, RareAnswers.of(tests), differences, overall, within, agreement, by_group)
+
+@for_one_sample
+def _scores(tests: Batch) -> tuple[Any, ...]:
+    """The fields of `Scores`, from `rare` on."""
+    apart = distances.total_variation(tests.outcomes, tests.synthetic, tests.people)
+    by_group = {
+        f"{grouping}: {tests.groups[place].name}": apart[place]
+        for grouping, places in tests.groupings.items()
+        for place in places
+        if np.isfinite(apart[place, 0])
+    }
+    return RareAnswers.of(tests), measures.group_differences(tests), *measures.spreads(tests), by_group
 
 
 def _pooled(scores: Sequence[Scores]) -> dict[str, Any]:
@@ -59,7 +58,7 @@ def _pooled(scores: Sequence[Scores]) -> dict[str, Any]:
         Measure(worth.value, worth.lower, worth.upper, worth.people, worth.no_model).columns("worth")
         | {"worth_at_least": bool(worth.at_least)}
         | measures.rare_answers_kept([score.rare for score in scores]).columns("rare_kept")
-        | measures.slope([part for score in scores for part in score.differences]).columns("group_differences")
+        | measures.slope([score.differences for score in scores if score.differences]).columns("group_differences")
         | {"furthest_group": max(by_group, key=lambda group: sum(by_group[group]) / len(by_group[group]), default=None)}
         | measures.mean_of([score.spread for score in scores], 1, 0).columns("spread")
         | measures.mean_of([score.spread_within for score in scores], 1, 0).columns("spread_within")
@@ -78,7 +77,8 @@ class Scoring:
             keys = judged.evidence.keys
             self._by_model.setdefault(keys["model"], []).append(judged)
             if not judged.unmeasured:
-                self._scores[judged] = Scores.of(judged, agreements.get((keys["model"], keys["item"])))
+                agreement = agreements.get((keys["model"], keys["item"]))
+                self._scores[judged] = Scores(judged.evidence.worth, agreement, *_scores(judged.tests))
 
     def _measured(self, judgments: Sequence[Judgment]) -> list[Scores]:
         return [self._scores[judged] for judged in judgments if judged in self._scores]

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from silicon_audit.auditing.outcomes import Outcomes, Values
-from silicon_audit.auditing.tallies import FOLDS, NO_GROUP, Layout, Tally, deal_folds
+from silicon_audit.auditing.stacking import picked
+from silicon_audit.auditing.tallies import FOLDS, NO_GROUP, Layout, Tally, countable, deal_folds
 from silicon_audit.inputs.respondents import NO_ANSWER, Respondents, weighted_alike
 from silicon_audit.stats.gaps import EVERYONE, Benchmark
 from silicon_audit.stats.intervals import Array
@@ -35,8 +36,8 @@ class Side(NamedTuple):
     other_surveys: tuple[Array, ...] = ()  # [groups, outcomes] by each, where surveys disagree
 
     @classmethod
-    def of(cls, tally: Tally, *parts: int) -> Side:
-        return cls(tally.total(*parts), tally.replicates[list(parts)].sum(axis=0), tally.respondents, tally.weight)
+    def of(cls, tally: Tally) -> Side:
+        return picked(cls(tally.total(0), tally.replicates[0], tally.respondents, tally.weight), 0)
 
 
 class Sides(NamedTuple):
@@ -54,8 +55,13 @@ class Sides(NamedTuple):
         return cls(outcomes, groups, synthetic, people, independent(synthetic.mean, people.mean))
 
     @classmethod
-    def in_pairs(cls, outcomes: Outcomes, groups: list[Group], tally: Tally) -> Sides:
-        return cls(outcomes, groups, Side.of(tally, 0, 2), Side.of(tally, 1, 2), tally.parts, True)
+    def in_pairs(cls, outcomes: Outcomes, groups: list[Group], tally: Tally) -> list[Sides]:
+        """For each of the tally's samples."""
+        synthetic, people = (
+            Side(tally.total(side, 2), tally.replicates[side], tally.respondents, tally.weight) for side in (0, 1)
+        )
+        together = cls(outcomes, groups, synthetic, people, tally.parts, True)
+        return [picked(together, place) for place in range(tally.weight.shape[-1])]
 
     @property
     def gap_variance(self) -> Array:
@@ -84,6 +90,12 @@ class Surveyed:
             first += len(levels)
         return layers
 
+    def in_pairs(self, outcomes: Outcomes, samples: list[Values], true: Values) -> list[Sides]:
+        """Each sample has a row for each person."""
+        together = samples and all(countable(sample, true) for sample in samples)
+        runs = [samples] if together else [[sample] for sample in samples]
+        return [*Sides.in_pairs(outcomes, self.groups, self.layout.tally_pairs(run, true)) for run in runs]
+
 
 class Matched:
     """One synthetic table's rows, and the people that their ids name."""
@@ -102,8 +114,7 @@ class Matched:
         self.row = np.full(len(people.layout.folds), -1)  # for each person
         self.row[person[person >= 0]] = np.flatnonzero(person >= 0)
         self.paired = bool(rows and (person >= 0).mean() >= MOSTLY)
-        self._covers_people = bool((self.row >= 0).mean() >= MOSTLY)
-        self._weighted_alike = self.has_pairs and weighted_alike(
+        self.may_pair = (self.paired or (self.row >= 0).mean() >= MOSTLY) and weighted_alike(
             sample.weights[person >= 0], people.respondents.weights[person[person >= 0]]
         )
         self._in_order = np.array_equal(self.row, np.arange(rows))
@@ -123,16 +134,21 @@ class Matched:
         found[self.row < 0] = np.nan if answers.dtype.kind == "f" else NO_ANSWER
         return found
 
-    def sides(self, outcomes: Outcomes, answers: NDArray[Any], true: Values, everyone: Tally) -> Sides:
+    def by_row(self, people: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Whether each row has a person, and it is one of these."""
+        return people if self._in_order else people[self.person] & (self.person >= 0)
+
+    def sides(
+        self, outcomes: Outcomes, answers: NDArray[Any], pairs: Sides | None, true: Values, everyone: Side
+    ) -> Sides:
         """Pairs that cover only part of either side are used only if they are more precise than all of it."""
-        if not (self._weighted_alike and (self.paired or self._covers_people)):
+        if pairs is None:
             return self._apart(outcomes, answers, everyone)
-        tally = self._people.layout.tally_pairs(outcomes.values(self.by_person(answers)), true)
-        pairs = Sides.in_pairs(outcomes, self._people.groups, tally)
-        fair = tally.respondents[0] and not _leaves_out_a_kind(tally, everyone, outcomes.options)
-        if fair and self.paired and 2 * tally.respondents[0] >= everyone.respondents[0]:
+        count = pairs.people.respondents[0]
+        fair = count and not _leaves_out_a_kind(pairs.people, everyone, outcomes.options)
+        if fair and self.paired and 2 * count >= everyone.respondents[0]:
             return pairs
-        unasked = (self.person >= 0) & (true.by_respondent(true.answered)[self.person] == 0)
+        unasked = self.by_row(true.by_respondent(true.answered) == 0)
         if not unasked.all():
             answers = answers.copy()
             answers[unasked] = np.nan if answers.dtype.kind == "f" else NO_ANSWER
@@ -151,19 +167,20 @@ class Matched:
         error = given[answered].std(axis=0) * np.sqrt(1 / len(paired) + 1 / len(others))
         return bool((np.abs(paired.mean(axis=0) - others.mean(axis=0)) <= _SELECTED_Z * error + 1e-9).all())
 
-    def _apart(self, outcomes: Outcomes, answers: NDArray[Any], everyone: Tally) -> Sides:
-        synthetic = Side.of(self.layout.tally(outcomes.values(answers)), 0)
-        return Sides.apart(outcomes, self._people.groups, synthetic, Side.of(everyone, 0))
+    def _apart(self, outcomes: Outcomes, answers: NDArray[Any], everyone: Side) -> Sides:
+        synthetic = Side.of(self.layout.tally(outcomes.values(answers)))
+        return Sides.apart(outcomes, self._people.groups, synthetic, everyone)
 
 
-def _leaves_out_a_kind(pairs: Tally, everyone: Tally, options: int) -> bool:
+def _leaves_out_a_kind(pairs: Side, everyone: Side, options: int) -> bool:
     """Whether the people who have no synthetic answer differ from the rest. Pairs alone would hide that loss."""
     if pairs.respondents[0] == everyone.respondents[0]:
         return False
-    shares = everyone.parts.value[0, 0, :options]
-    shift = np.abs(pairs.parts.value[1:, 0, :options].sum(axis=0) - shares)
-    inside = pairs.squared_weight[0] * (1 / pairs.weight[0] - 1 / everyone.weight[0]) ** 2
-    outside = (everyone.squared_weight[0] - pairs.squared_weight[0]) / everyone.weight[0] ** 2
+    shares = everyone.mean.value[0, :options]
+    shift = np.abs(pairs.mean.value[0, :options] - shares)
+    squared_inside, squared = (side.weight[0] ** 2 / side.mean.size[0, 0] for side in (pairs, everyone))
+    inside = squared_inside * (1 / pairs.weight[0] - 1 / everyone.weight[0]) ** 2
+    outside = (squared - squared_inside) / everyone.weight[0] ** 2
     error = np.sqrt(np.maximum(shares * (1 - shares) * (inside + outside), 0))
     return bool(((shift > _SELECTED_Z * error) & (shift > _SELECTED_SHIFT * shares)).any())
 
@@ -211,5 +228,5 @@ class Published:
         return Side(Mean(value, variance, size + zeros, zeros, zeros + 1), replicates, count, count, others)
 
     def sides(self, answers: NDArray[Any]) -> Sides:
-        synthetic = Side.of(self.layout.tally(self.outcomes.values(answers)), 0)
+        synthetic = Side.of(self.layout.tally(self.outcomes.values(answers)))
         return Sides.apart(self.outcomes, self.groups, synthetic, self.people)

@@ -92,7 +92,7 @@ class _Writer:
         elif not self.as_codes and self.people and item.id in self.people.as_text:
             values = item.options
         self._label(names[0], item.question, dict(zip(values, item.options, strict=True)))
-        return {names[0]: _typed((*values, ""), small=True)[drawn]}
+        return {names[0]: _typed((*values, ""), small=True)[drawn.astype(np.intp)]}
 
     def rows(self, sample: SyntheticSample) -> pd.DataFrame:
         tables = [table for table in (sample.probabilities, sample.generated) if table]
@@ -100,7 +100,9 @@ class _Writer:
         ids = rows.ids if sample.name in self.sources.given else [p.id for p in self.sources.design.sample.personas]
         columns: dict[str, Any] = {"model": sample.name}
         if ids is not None:
-            columns[(self.people and self.people.file.id) or "id"] = _typed(tuple(ids)).copy()
+            columns[(self.people and self.people.file.id) or "id"] = _typed(
+                tuple(np.asarray(ids, object).tolist())
+            ).copy()
         if (rows.weights != 1).any():
             columns[params.weight or "weight"] = rows.weights
         table, describing = self._describing(sample)

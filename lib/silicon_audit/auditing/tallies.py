@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
+lazy from scipy import sparse
 
 from silicon_audit.auditing.outcomes import Values
 from silicon_audit.stats.intervals import Array
@@ -15,14 +16,18 @@ from silicon_audit.stats.shares import Mean, Parts
 FOLDS = 20  # of the jackknife
 NO_GROUP = -1
 _MOST_COMBINATIONS = 1024  # beyond this, only the pairs of answers that occur are counted
+_FEWEST_IN_A_CELL = 200  # on average, for one count of crossed groups to beat a count for each grouping
+
+Rows = NDArray[np.integer]
 
 
 class Tally(NamedTuple):
+    """Each array ends in an axis of samples."""
+
     parts: Parts
-    replicates: Array  # [parts, 1 + FOLDS, groups, outcomes]: the means, then the means without each fold
-    respondents: Array  # by group: the respondents who answered, their weight, and their squared weights
+    replicates: Array  # [sides, 1 + FOLDS, groups, outcomes]: the means, then the means without each fold
+    respondents: Array  # by group: the respondents who answered, and their weight
     weight: Array
-    squared_weight: Array
 
     def total(self, *chosen: int) -> Mean:
         """The mean of the sum of some parts."""
@@ -37,84 +42,118 @@ def deal_folds(respondents: int, rng: np.random.Generator) -> NDArray[np.intp]:
     return rng.permutation(respondents) % FOLDS
 
 
+def without_each_fold(sums: Array, axis: int = 0) -> Array:
+    """From sums by fold: their total, and then that total without each."""
+    total = sums.sum(axis=axis, keepdims=True)
+    found = np.concatenate([np.zeros_like(total), sums], axis=axis)
+    return np.subtract(total, found, out=found)
+
+
+def countable(synthetic: Values, people: Values) -> bool:
+    """Whether every possible pair of answers is counted, so that all samples share one table."""
+    return synthetic.rows is not None and people.rows is not None and len(people.table) ** 2 <= _MOST_COMBINATIONS
+
+
+def _crossed(layers: Rows, groups: int) -> tuple[Rows, Array] | None:
+    """Each respondent's combination of groups, and the groups that hold each, unless there are too many."""
+    cells = np.zeros(layers.shape[1], np.intp)
+    for layer in layers:
+        cells = pd.factorize(cells * (groups + 1) + layer)[0]
+    first = np.unique(cells, return_index=True)[1]
+    if not 0 < len(first) * _FEWEST_IN_A_CELL <= len(cells):
+        return None
+    return cells, (layers[:, first] == np.arange(groups)[:, None, None]).any(axis=1).astype(float)
+
+
 class Layout:
     """Who is in which group. Each layer gives every respondent one group's number, or `NO_GROUP`."""
 
-    def __init__(self, layers: Sequence[NDArray[np.intp]], groups: int, weights: Array, folds: NDArray[np.intp]):
+    def __init__(self, layers: Sequence[Rows], groups: int, weights: Array, folds: Rows) -> None:
         self.groups, self.folds = groups, folds
         self.weights = weights / weights.max() if weights.any() else weights
         self._unweighted = bool((self.weights == 1).all())
         # A last group takes those who are in none, and is dropped.
-        self._slots = np.where((np.array(layers) == NO_GROUP) | (weights == 0), groups, layers) * FOLDS + folds
-        self._layer_weights = np.tile(self.weights, len(layers))
-        self._spaced: dict[int, NDArray[np.intp]] = {}
+        self._layers = np.where((np.array(layers) == NO_GROUP) | (weights == 0), groups, layers)
+        cells, self._in_group = _crossed(self._layers, groups) or (self._layers, None)
+        self._slots = np.atleast_2d(cells) * FOLDS + folds
 
     @cached_property
     def _members(self) -> list[sparse.csr_array]:
-        respondents = np.tile(np.arange(len(self.weights)), len(self._slots))
-        shape = (self.groups + 1) * FOLDS, len(self.weights)
-        by_fold = sparse.csr_array((self._layer_weights, (self._slots.ravel(), respondents)), shape)[:-FOLDS]
-        places = self._slots.ravel() // FOLDS, respondents
-        by_group = sparse.csr_array((self._layer_weights, places), (self.groups + 1, shape[1]))[:-1]
+        """As `_weights_of`, where each respondent has a row of their own."""
+        size, groups = len(self.weights), self._layers.ravel()
+        respondents = np.tile(np.arange(size), len(self._layers))
+        weights, slots = self.weights[respondents], groups * FOLDS + self.folds[respondents]
+        by_fold = sparse.csr_array((weights, (slots, respondents)), ((self.groups + 1) * FOLDS, size))[:-FOLDS]
+        by_group = sparse.csr_array((weights, (groups, respondents)), (self.groups + 1, size))[:-1]
         return [by_fold, by_group.power(2), by_group.sign()]
 
-    def _weights_of(self, rows: NDArray[np.intp] | None, distinct: int) -> Sequence[Array]:
-        """For each row of a table: its weight by group and fold; by group, its squared weight and its count."""
-        if rows is None:
-            return self._members
-        if distinct not in self._spaced:
-            self._spaced = {distinct: self._slots * distinct}
-        places = (self._spaced[distinct] + rows).ravel()
+    def _weights_of(self, samples: Sequence[Rows], distinct: int) -> Sequence[Array]:
+        """For each row of a table, in each sample: its weight by group and fold; by group, its squares and count."""
+        spaced, cells = self._slots * distinct, self.groups + 1 if self._in_group is None else self._in_group.shape[1]
 
         def add_up(weights: Array | None) -> Array:
-            sums = np.bincount(places, weights, (self.groups + 1) * FOLDS * distinct)
-            return sums.reshape(-1, FOLDS, distinct)[:-1].astype(float)
+            found = np.empty((len(samples), self.groups, FOLDS * distinct))
+            for place, rows in enumerate(samples):
+                sums = np.bincount((spaced + rows).ravel(), weights, cells * FOLDS * distinct).reshape(cells, -1)
+                found[place] = sums[:-1] if self._in_group is None else self._in_group @ sums.astype(float)
+            return found
+
+        def by_group(by_fold: Array) -> Array:
+            return by_fold.reshape(-1, FOLDS, distinct).sum(axis=1)
 
         counts = add_up(None)
         if self._unweighted:
-            return counts.reshape(-1, distinct), *[counts.sum(axis=1)] * 2
-        by_fold, squared = add_up(self._layer_weights), add_up(self._layer_weights**2)
-        return by_fold.reshape(-1, distinct), squared.sum(axis=1), counts.sum(axis=1)
+            return counts.reshape(-1, distinct), *[by_group(counts)] * 2
+        weights = np.tile(self.weights, len(spaced))
+        by_fold, squared = add_up(weights), add_up(weights**2)
+        return by_fold.reshape(-1, distinct), by_group(squared), by_group(counts)
 
     @np.errstate(all="ignore")
-    def _tally(self, table: Array, answered: Array, rows: NDArray[np.intp] | None) -> Tally:
-        """`table` is [distinct answers, parts, outcomes]."""
-        distinct, parts, outcomes = table.shape
-        by_fold, squared, counts = self._weights_of(rows, distinct)
-        flat = table.reshape(distinct, -1)
-        sums = (by_fold @ flat).reshape(self.groups, FOLDS, parts, outcomes).transpose(2, 1, 0, 3)
-        weights = (by_fold @ answered).reshape(self.groups, FOLDS).T[:, :, None]
-        total, weight = sums.sum(axis=1, keepdims=True), weights.sum(axis=0, keepdims=True)
-        replicates = np.concatenate([total / weight, (total - sums) / (weight - weights)], axis=1)
-        mean, weight, squared_weight = replicates[:, 0], weight[0], (squared @ answered)[:, None]
+    def _tally(self, table: Array, sides: Array, answered: Array, samples: Sequence[Rows] | None) -> Tally:
+        """`table` is [distinct answers, parts, outcomes], and `sides` the same for the sums that need replicates."""
+        by_fold, squared, counts = self._members if samples is None else self._weights_of(samples, len(table))
+        count = len(samples) if samples else 1
 
-        def squared_sums(values: Array) -> Array:
-            return (squared @ values.reshape(distinct, -1)).reshape(self.groups, parts, outcomes).transpose(1, 0, 2)
+        def summed(weights: Array, values: Array, *folds: int) -> Array:
+            """[parts, folds if any, groups, outcomes, samples]"""
+            sums = (weights @ values.reshape(len(values), -1)).reshape(count, self.groups, *folds, *values.shape[1:])
+            return np.ascontiguousarray(sums.transpose((3, 2, 1, 4, 0) if folds else (2, 1, 3, 0)))
 
-        products = np.stack([squared_sums(table * table[:, [part]]) for part in range(parts)])
-        centred = squared_sums(table) - squared_weight * mean / 2
+        answered, seen = answered[:, None, None], table[answered > 0]
+        replicates = without_each_fold(summed(by_fold, sides, FOLDS), axis=1)
+        weights = without_each_fold(summed(by_fold, answered, FOLDS), axis=1)
+        replicates /= weights
+        weight, squared_weight, squared_sums = weights[0, 0], summed(squared, answered)[0], summed(squared, table)
+        mean = (squared_sums if self._unweighted else summed(by_fold, table, FOLDS).sum(axis=1)) / weight
+        products = np.stack([summed(squared, table * table[:, [part]]) for part in range(len(mean))])
+        centred = squared_sums - squared_weight * mean / 2
         covariance = (products - mean[:, None] * centred - centred[:, None] * mean) / weight**2
         size = np.broadcast_to(weight**2 / squared_weight, mean.shape)
-        seen = table[answered > 0]
-        least, most = seen.min(axis=0, initial=1)[:, None], seen.max(axis=0, initial=0)[:, None]
-        found = Parts(mean, covariance, size, least, most)
-        return Tally(found, replicates, counts @ answered, weight[:, 0], squared_weight[:, 0])
+        ends = seen.min(axis=0, initial=1), seen.max(axis=0, initial=0)
+        found = Parts(mean, covariance, size, *(end[:, None, :, None].repeat(count, axis=-1) for end in ends))
+        return Tally(found, replicates, summed(counts, answered)[0, :, 0], weight[:, 0])
 
     def tally(self, values: Values) -> Tally:
-        return self._tally(values.table[:, None], values.answered, values.rows)
+        table = values.table[:, None]
+        return self._tally(table, table, values.answered, None if values.rows is None else [values.rows])
 
-    def tally_pairs(self, synthetic: Values, people: Values) -> Tally:
-        """Over the pairs in which both answered, in the three parts that `gap_limits` takes."""
-        rows = None
+    def tally_pairs(self, samples: Sequence[Values], people: Values) -> Tally:
+        """Over the pairs in which both answered, in the three parts that `gap_limits` takes.
+
+        Several samples must each be `countable`.
+        """
+        synthetic, distinct, rows = samples[0], len(people.table), None
         if synthetic.rows is None or people.rows is None:
             synthetic, people = synthetic.expanded(), people.expanded()
             first = second = np.arange(len(people.table))
         else:
-            rows, combinations = synthetic.rows * len(people.table) + people.rows, np.arange(len(people.table) ** 2)
-            if len(combinations) > _MOST_COMBINATIONS:
-                combinations, rows = np.unique(rows, return_inverse=True)
-            first, second = np.divmod(combinations, len(people.table))
+            rows = [sample.rows * distinct + people.rows for sample in samples if sample.rows is not None]
+            combinations = np.arange(distinct**2)
+            if not countable(synthetic, people):
+                combinations, rows[0] = np.unique(rows[0], return_inverse=True)
+            first, second = np.divmod(combinations, distinct)
         answered = synthetic.answered[first] * people.answered[second]
         given, true = synthetic.table[first] * answered[:, None], people.table[second] * answered[:, None]
         shared = np.minimum(given, true)
-        return self._tally(np.stack([given - shared, true - shared, shared], axis=1), answered, rows)
+        parts = np.stack([given - shared, true - shared, shared], axis=1)
+        return self._tally(parts, np.stack([given, true], axis=1), answered, rows)

@@ -45,6 +45,8 @@ class AnswerTable:
         for column in self.table.read(filter(None, (self.id, self.weight, *self.asked, *also))):
             in_column = column.each(bool, bool)
             filled = in_column if filled is None else filled | in_column
+            if filled.all():
+                break
         if filled is None or not filled.any():
             raise AuditError(f"{self.table.name} holds no answers.")
         if not filled.all():

@@ -59,7 +59,7 @@ class Column:
 
     def each(self, read: Callable[[str], Any], dtype: Any = object) -> NDArray[Any]:
         """What `read` makes of each row's value."""
-        return np.array([read(value) for value in self.values], dtype)[self.places]
+        return np.array([read(value) for value in self.values], dtype).take(self.places, axis=0)
 
     @property
     def texts(self) -> NDArray[np.object_]:
@@ -146,7 +146,9 @@ def _from_arrow(name: str, cells: Any) -> Column:
         return Column.of(name, np.array([cell(value) for value in cells.to_pylist()], object))
     coded = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
     values = [*map(plain, coded.dictionary.to_pylist()), ""]
-    places = coded.indices.cast(pa.int32()).fill_null(len(values) - 1).to_numpy()
+    places = (
+        coded.indices.cast(pa.int32()).fill_null(len(values) - 1) if coded.null_count else coded.indices
+    ).to_numpy()
     return Column(name, places.astype(np.min_scalar_type(-len(values) - 2)), values)
 
 
@@ -166,15 +168,15 @@ def _separated(path: Path, name: str, encoding: str | None) -> Table:
                     column_names=header,
                     skip_rows_after_names=layout.first_row - 1,
                     encoding="utf8" if layout.encoding == "utf-8-sig" else layout.encoding,
-                    block_size=1 << 22,
+                    block_size=1 << 20,  # a block's cells stay in the processor's cache
                     use_threads=False,  # they cost more than they save
                 ),
                 csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False),
-                csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, text)),
+                csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, text), check_utf8=False),
             )
+            return [_from_arrow(column, cells[column]) for column in names]  # which decodes each distinct value
         except pa.ArrowInvalid, UnicodeError:  # rows of unequal length, which the slow reader pads or explains
             return slowly().read(names)
-        return [_from_arrow(column, cells[column]) for column in names]
 
     return Table(name, dict.fromkeys(filter(None, layout.header)), load, _wordings(layout))
 

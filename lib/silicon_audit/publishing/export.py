@@ -16,6 +16,7 @@ from silicon_audit.errors import AuditError
 FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".json")
 _SHEET_ROWS = 1_048_575
 _MANY_CELLS = 10_000  # past which pyarrow writes the CSV, in a tenth of pandas' time
+_ROWS_AT_A_TIME = 16_384  # with pyarrow's default, a wide table takes twice as long
 _LONGEST = {".sav": (64, 256, 120), ".dta": (32, 80, 32_000)}  # in bytes: a name, its label, a value's label
 # Words that SPSS or Stata keep for themselves.
 _RESERVED = re.compile("all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with|byte|double|float|if|in|int|long|using", re.I)
@@ -45,9 +46,8 @@ def write_table(table: pd.DataFrame, path: Path | None) -> None:
         _for_spreadsheets(table).to_excel(path, index=False)
     elif suffix == ".csv" and path and table.size > _MANY_CELLS and not (table.dtypes == "object").any():
         flags = dict.fromkeys(table.select_dtypes([bool]), "str")  # True, as pandas writes it
-        csv.write_csv(
-            pa.Table.from_pandas(_for_spreadsheets(table.astype(flags)), preserve_index=False, nthreads=1), path
-        )
+        cells = pa.Table.from_pandas(_for_spreadsheets(table.astype(flags)), preserve_index=False, nthreads=1)
+        csv.write_csv(cells, path, csv.WriteOptions(batch_size=_ROWS_AT_A_TIME))
     else:
         _for_spreadsheets(table).to_csv(path or sys.stdout.buffer, index=False, sep="\t" if suffix == ".tsv" else ",")
 
