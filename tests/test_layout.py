@@ -16,7 +16,6 @@ MODULES = {
 def imports(path):
     """The library's modules that a file imports as it runs, inside functions too."""
     tree = ast.parse(path.read_text("utf-8"))
-    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("silicon_audit"):
             parent = node.module.removeprefix("silicon_audit").lstrip(".")

@@ -13,21 +13,21 @@ from typing import Any, cast
 lazy import pandas as pd
 lazy import pyarrow as pa
 
-from silicon_audit.calling.account import Scope
 from silicon_audit.calling.asking import Ask, Row
-from silicon_audit.calling.blocks import Block, whole_columns
-from silicon_audit.calling.runner import Mode, Runner
-from silicon_audit.calling.store import Store
 from silicon_audit.errors import AuditError
 from silicon_audit.experiment import Experiment, find
 from silicon_audit.inputs import params as parameters
 from silicon_audit.inputs.route import Route
-from silicon_audit.interviewing import overview, route_check
 from silicon_audit.interviewing.design import Design
 from silicon_audit.paths import ROOT
 from silicon_audit.providers.records import Record
+lazy from silicon_audit.calling.account import Scope
+lazy from silicon_audit.calling.blocks import Block, whole_columns
 lazy from silicon_audit.calling.pending import estimate
+lazy from silicon_audit.calling.runner import Mode, Runner
+lazy from silicon_audit.calling.store import Store
 lazy from silicon_audit.inputs.frames import save_frame
+lazy from silicon_audit.interviewing import overview, route_check
 
 MODE_VARIABLE = "SILICON_AUDIT_MODE"
 COLUMNS = (

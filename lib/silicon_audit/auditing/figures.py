@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,17 +10,23 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import blended_transform_factory
 
 from silicon_audit import show
+from silicon_audit.auditing.comparison import Comparison
 from silicon_audit.auditing.findings import CANNOT_MEASURE, CLOSE, OFF, UNCLEAR, Judgment, Shown
 from silicon_audit.inputs.instruments import Item
-
-if TYPE_CHECKING:
-    from silicon_audit.auditing.result import Audit
 
 MOST_MODELS = 3  # in a figure, or in the detail of a question; the tables hold all
 _MOST_QUESTIONS = 10  # in the overview
 _LINE, _MOST_LINES = 0.155, 48  # inches for a line of type, and the lines that fit a printed page
 _LABEL_WIDTH = 26  # characters
 _MARKERS = "osD^"
+
+
+class Audit(Protocol):
+    """What a figure needs of an audit."""
+
+    comparison: Comparison
+
+    def evidence(self, models: Sequence[str] | None = None) -> show.Evidence: ...
 
 
 class _Mark(NamedTuple):
@@ -34,7 +40,7 @@ def shortened(text: str, length: int = 60) -> str:
 
 
 def leading_models(audit: Audit) -> list[str]:
-    return list(audit.scorecard["model"][:MOST_MODELS])
+    return list(audit.comparison.scorecard["model"][:MOST_MODELS])
 
 
 def judgments(audit: Audit, models: Sequence[str]) -> list[Judgment]:
