@@ -61,4 +61,6 @@ format:
   html: default
   typst:
     toc-depth: 1
+    include-in-header: {text: '#show pagebreak.where(to: "odd"): pagebreak(weak: true)'}  # no blank pages
+    include-before-body: [theme/print-book.typ]
     filters: [{at: pre-ast, path: theme/print-links.lua}]

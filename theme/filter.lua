@@ -43,6 +43,18 @@ local function printed_code(code)
   end
 end
 
+-- What a cell prints is set without the shade of its code.
+local function printed_output(element)
+  if not (element.classes:includes("cell-output") and #element.content == 1 and element.content[1].t == "CodeBlock") then return nil end
+  return { pandoc.Plain(typst("#[#let Skylighting = Skylighting.with(shade: none)")), element, pandoc.Plain(typst("]")) }
+end
+
+-- Typst would set the apostrophe of "GPT-3's" as a prime, and that of a computed sentence straight.
+local function apostrophe(word)
+  local owner, rest = word.text:gsub("’", "'"):match("^(.*[%w.])'(s%p?)$")
+  if owner then return { pandoc.Str(owner), typst("’"), pandoc.Str(rest) } end
+end
+
 local folded = { ["<details"] = "#folded[", ["<summary"] = "#folded-title[", ["</summary"] = "]", ["</details"] = "]" }
 
 local function unfolded(raw)
@@ -65,10 +77,22 @@ local function with_labels_in_tables(blocks)
   return blocks
 end
 
+-- A line in italics is the title of the table below it, and stays on its page.
+local function with_titles_kept(blocks)
+  for index = 1, #blocks - 1 do
+    local line = blocks[index].t == "Para" and blocks[index].content
+    if line and #line == 1 and line[1].t == "Emph" and blocks[index + 1].t == "Table" then
+      blocks[index] = pandoc.Para({ typst("#table-title["), line[1], typst("]") })
+    end
+  end
+  return blocks
+end
+
 function Pandoc(doc)
   doc = doc:walk({ Div = div })
   if in_print then
     doc = doc:walk({ CodeBlock = printed_code, RawBlock = unfolded, Blocks = with_labels_in_tables })
+    doc = doc:walk({ Str = apostrophe, Div = printed_output, Blocks = with_titles_kept })
   else
     quarto.doc.add_html_dependency({ name = "book", version = "1", scripts = { { path = "site.js", afterBody = true } } })
   end

@@ -14,6 +14,6 @@ format:
   typst:
     papersize: a4
     font-paths: [_fonts]
-    include-before-body: theme/print.typ
+    include-before-body: [theme/print.typ]
     citeproc: true  # the site's style of citation, and its list of references
     link-citations: true

@@ -3,6 +3,7 @@
 import html
 import json
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -93,6 +94,12 @@ def test_the_prose_on_the_gate_holds_the_records_numbers():
         f"they average {10 * (stated['Gay/Lesbian'] + stated['Bisexual']).mean():.0f} per 1,000",
     ):
         assert phrase in PROSE
+
+
+def test_each_table_of_the_diagnostics_has_a_title():
+    (block,) = (text for text in recorded().shown if "<summary>Diagnostics" in text)
+    titles = [above for above, below in pairwise(block.split("\n\n")) if below.startswith("|")]
+    assert [title[0] + title[-1] for title in titles] == ["**"] * 4
 
 
 def test_keeping_one_order_changes_the_tables_and_the_verdict():

@@ -61,4 +61,5 @@ def _missing(study: Study, readings: pd.DataFrame, names: Mapping | None, counte
     if rows:
         affected = readings[readings["task"].isin([row["task"] for row in rows])]
         note = "A reading is one question in one reply. One with no value never counts as a zero or a “no”."
-        yield Markup(table(pd.DataFrame(rows), measured(study, affected, **counted), names=names, note=note).data)
+        evidence = measured(study, affected, **counted)
+        yield Markup(table(pd.DataFrame(rows), evidence, names=names, note=note, title="Readings with no value").data)

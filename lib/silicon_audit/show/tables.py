@@ -23,12 +23,14 @@ def table(
     places: int | None = None,
     names: Mapping | None = None,
     note: str = "",
+    title: str = "",
 ) -> Markdown:
     """The frame with its named index, in words. A missing value is a dash, and all text is escaped.
 
     The columns value, lower and upper become one, headed `value`; a cell may also hold an `Estimate`.
     Estimates and floats are multiplied by `scale`, and shown to three significant digits or to `places` decimals.
     `names` gives words for columns and ids. The model column shows only beside other models.
+    `title` is for a table whose cell gives it no caption.
     """
     frame = frame.reset_index() if any(frame.index.names) else pd.DataFrame(frame)
     if {"value", "lower", "upper"} <= set(frame):
@@ -55,7 +57,7 @@ def table(
         return cell if isinstance(cell, str) else str(cell)
 
     rows = [{name(key, names): shown(key, cell) for key, cell in row.items()} for row in frame.to_dict("records")]
-    return paragraphs(grid(rows), footer(evidence, note))
+    return paragraphs(title and Markup(f"*{escape(title)}*"), grid(rows), footer(evidence, note))
 
 
 def say(sentences: str | Iterable[str], evidence: Evidence) -> Markdown:
