@@ -27,7 +27,14 @@ PEER_qstn := qstn
 PEER_curator := bespokelabs-curator
 PEER_edsl := edsl 'openai[aiohttp]'
 PEER_inspect := inspect-ai openai
+# Without bf16 instructions, the local peers run in fp32, which is then their best, and on a smaller model.
+ifeq ($(shell grep -lsE 'avx512_bf16|amx_bf16' /proc/cpuinfo),)
+LLAMAS := native
+LOCAL_RUN := --model HuggingFaceTB/SmolLM2-360M-Instruct --precision fp32
+else
 LLAMAS := native avx2
+LOCAL_RUN := --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16
+endif
 LLAMA_avx2 := -DGGML_NATIVE=OFF $(patsubst %,-DGGML_%=ON,SSE42 AVX AVX2 FMA F16C BMI2)
 
 .PHONY: book test lab format bench
@@ -60,13 +67,13 @@ bench: .venv/ready-bench $(PEERS:%=.venv/peers/%) $(LLAMAS:%=.venv/peers/llama-%
 	$(BENCH)/release_audit.py
 	$(BENCH)/twins.py
 	$(BENCH)/local_scoring.py
-	$(BENCH)/local_scoring.py --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16 -n 2
-	$(BENCH)/local_generation.py
+	$(BENCH)/local_scoring.py $(LOCAL_RUN) -n 2
+	$(BENCH)/local_generation.py $(LOCAL_RUN)
 	$(BENCH)/local_accuracy.py
 	$(BENCH)/local_processors.py .venv/peers
 	$(BENCH)/local_processors.py .venv/peers --model HuggingFaceTB/SmolLM3-3B -n 2
 
-# llama.cpp is compiled here, once for this processor and once for one without bf16 instructions.
+# llama.cpp is compiled here, for this processor and, if it has bf16 instructions, for one without.
 .venv/peers/llama-%: | .venv/ready
 	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(LLAMA_$*)" $(RUN) python -m pip install --quiet --no-cache-dir --no-deps \
 		--no-binary llama-cpp-python --target "$@" llama-cpp-python==0.3.38 diskcache

@@ -9,6 +9,9 @@ import asyncio
 import time
 from collections import defaultdict
 
+lazy import transformers
+
+from local_scoring import DTYPES
 from silicon_audit import Study
 from silicon_audit.calling.asking import Ask
 from silicon_audit.calling.store import recorded
@@ -39,8 +42,9 @@ def workloads(personas, rooms):
     }
 
 
-def ours(steps, model, memory_gb):
-    backend = LocalBackend(steps[0][0].route.model_copy(update={"model": f"hf:{model}", "memory_gb": memory_gb}))
+def ours(steps, model, precision, memory_gb):
+    settings = {"model": f"hf:{model}", "precision": precision, "memory_gb": memory_gb}
+    backend = LocalBackend(steps[0][0].route.model_copy(update=settings))
     lengths, before = defaultdict(int), backend.engine.tokens_computed
 
     async def run():
@@ -68,18 +72,17 @@ def theirs(model, tokenizer, steps, lengths):
 
 
 if __name__ == "__main__":
-    import transformers
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=RECORDED.removeprefix("hf:"))
+    parser.add_argument("--precision", choices=DTYPES, default="bf16")
     parser.add_argument("--personas", type=int, default=32)
     parser.add_argument("--rooms", type=int, default=4)
     parser.add_argument("--memory-gb", type=float, default=6)
     arguments = parser.parse_args()
-    plain = transformers.AutoModelForCausalLM.from_pretrained(arguments.model, dtype="bfloat16")
+    plain = transformers.AutoModelForCausalLM.from_pretrained(arguments.model, dtype=DTYPES[arguments.precision])
     tokenizer = transformers.AutoTokenizer.from_pretrained(arguments.model, padding_side="left")
     for name, steps in workloads(arguments.personas, arguments.rooms).items():
-        seconds, lengths, computed = ours(steps, arguments.model, arguments.memory_gb)
+        seconds, lengths, computed = ours(steps, arguments.model, arguments.precision, arguments.memory_gb)
         rate, written = sum(lengths.values()) / seconds, sum(lengths.values())
         single, padded = (theirs(plain, tokenizer, batches, lengths) for batches in ([steps[-1][:1]], steps))
         print(

@@ -13,21 +13,25 @@ import timeit
 from functools import partial
 from pathlib import Path
 
+# Lazy, since the local backend sets variables that torch reads as it loads.
+lazy import torch
+lazy from lm_eval.api.instance import Instance
+lazy from lm_eval.models.huggingface import HFLM
+
 from silicon_audit import Study
 from silicon_audit.inputs.instruments import FIVE_ITEMS
 from silicon_audit.providers.local import LocalBackend
+lazy from silicon_audit.providers.kernels import PackedLinear
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from plain_pass import plain_pass
 
 DTYPES = {"fp32": "float32", "bf16": "bfloat16"}
 
 
 def matrix_rate(dtype):
     """Operations a second: the best of several large products, with the weight laid out beforehand or not."""
-    import torch
-
-    from silicon_audit.providers.kernels import PackedLinear
-
     layer, best = torch.nn.Linear(2048, 8192, bias=False, dtype=getattr(torch, dtype)), 0
     with torch.inference_mode():
         for product, rows in itertools.product((layer, PackedLinear(layer)), (512, 2048)):
@@ -45,11 +49,6 @@ def operations(config, computed, context):
 
 
 def compare(model, precision, personas, n, seed):
-    from lm_eval.api.instance import Instance
-    from lm_eval.models.huggingface import HFLM
-
-    from plain_pass import plain_pass
-
     with tempfile.TemporaryDirectory() as runs:
         # top_p changes nothing at temperature 0 except the job ids, so the book's records cannot stand in.
         route = {"model": f"hf:{model}", "precision": precision, "device": "cpu", "top_p": 1}
@@ -95,10 +94,9 @@ def compare(model, precision, personas, n, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--precision", nargs="+", choices=DTYPES, default=list(DTYPES))
+    parser.add_argument("--precision", choices=DTYPES, default="fp32")
     parser.add_argument("--personas", default="usa")
     parser.add_argument("-n", type=int, default=3)
     parser.add_argument("--seed", type=int, default=77)
     arguments = parser.parse_args()
-    for precision in arguments.precision:
-        compare(arguments.model, precision, arguments.personas, arguments.n, arguments.seed)
+    compare(arguments.model, arguments.precision, arguments.personas, arguments.n, arguments.seed)
