@@ -7,8 +7,7 @@ from scipy import special
 
 from silicon_audit.auditing.equivalence import Batch, for_one_sample
 from silicon_audit.auditing.outcomes import Outcomes, is_ordered
-from silicon_audit.stats.intervals import Array
-from silicon_audit.stats.shares import Z_95
+from silicon_audit.stats.intervals import Z_95, Array
 
 MOST_WORTH = 100_000  # no published rate is given finely enough to show more
 

@@ -14,8 +14,8 @@ from silicon_audit.auditing.error_rates import DECIDING, ERROR_RATE, Split, clai
 from silicon_audit.auditing.sides import Group, Sides
 from silicon_audit.auditing.stacking import picked, stacked
 from silicon_audit.inputs.params import Tolerance
-from silicon_audit.stats.intervals import Array
-from silicon_audit.stats.shares import Z_95, Limits, Mean, Parts, gap_limits
+from silicon_audit.stats.intervals import Z_95, Array
+from silicon_audit.stats.shares import Limits, Mean, Parts, gap_limits
 
 NO_RATIO = 0.2  # where a ratio has no meaning, this part of the tolerance in points stands in for it
 FEWEST_IN_A_GROUP = 10

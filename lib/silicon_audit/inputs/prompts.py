@@ -70,19 +70,6 @@ def answers(instrument: Instrument, shown: Sequence[Choices], leads: Sequence[st
     return json_request(instrument, leads, shown[0].form, [item_line(c) for c in shown], shape), schema
 
 
-def dialogue_round(
-    instrument: Instrument, form: str, questions: Mapping[str, str], shown: Mapping[str, Sequence[Choices]]
-) -> tuple[str, Schema]:
-    """MT: one round. A question with parts gets one reason, and an answer for each part."""
-    lines, shapes, schemas = [], {}, {}
-    for key, text in questions.items():
-        slots = {c.item.id.partition(".")[2] or "answer": c for c in shown[key]}
-        lines.append(f"- {key}: {text} {option_list(shown[key][0])}")
-        lines += [f"  - {part}: {c.item.question}" for part, c in slots.items() if part != "answer"]
-        shapes[key], schemas[key] = answer_shape(slots), answer_schema(slots)
-    return json_request(instrument, ["reasoned", "subitems"], form, lines, shape_of(shapes)), object_of(schemas)
-
-
 def percentages(instrument: Instrument, shown: Sequence[Choices], lead: str) -> tuple[str, Schema]:
     """E4, BASE and their one-item forms: a percentage for each option."""
     shapes, spelled = {}, set()

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 Array = NDArray[np.float64]
+Z_95 = float(special.ndtri(0.975))
 RESAMPLES = 2000
 FLOOR = 1e-6  # the note clips probabilities here before taking log-odds
 _BLOCK = 60_000  # values in one block of resamples, few enough to stay in the processor's cache
@@ -49,17 +50,34 @@ def bounded_mean(values: ArrayLike, low: float = 0, high: float = 1) -> Estimate
     data = np.asarray(values, float)
     if not len(data):
         return Estimate()
-    return Estimate(float(data.mean()), -_upper_limit(-data, -low), _upper_limit(data, high), len(data))
+    scaled, size = (data - low) / (high - low), np.array(len(data))
+    mirrored, upper = (
+        float(upper_limit(side.mean(), side.var() / size, size, side.min(), Z_95, exact=True))
+        for side in (1 - scaled, scaled)
+    )
+    return Estimate(float(data.mean()), high - (high - low) * mirrored, low + (high - low) * upper, len(data))
 
 
-def _upper_limit(data: Array, high: float) -> float:
-    least = data.min()
-    if high - least < 1e-12:
-        return high
-    scaled = np.append((data - least) / (high - least), 1)
-    mean = scaled.mean()
-    size = mean * (1 - mean) / (scaled.var() / (len(scaled) + 1)) - 1
-    return float(least + (high - least) * special.betaincinv(mean * size, (1 - mean) * size, 0.975))
+@np.errstate(all="ignore")
+def upper_limit(value: Array, variance: Array, size: Array, least: Array, z: Array | float, exact: bool) -> Array:
+    """That of `bounded_mean` for values from 0 to 1, from their mean, its variance, their number and their least."""
+    span = np.maximum(1 - least, 1e-12)
+    seen = (value - least) / span
+    mean = (size * seen + 1) / (size + 1)  # with one more respondent, at the top of the range
+    scatter = (size * (size * variance / span**2 + (seen - mean) ** 2) + (1 - mean) ** 2) / (size + 1)
+    total = np.maximum(mean * (1 - mean) * (size + 2) / scatter - 1, 1)
+    a, b = mean * total, (1 - mean) * total
+    quantile = special.betaincinv(a, b, special.ndtr(z)) if exact else _beta_quantile(a, b, z)
+    return np.where(value > 1 - 1e-12, 1, least + span * quantile)
+
+
+def _beta_quantile(a: Array, b: Array, z: Array | float) -> Array:
+    """An upper quantile by Paulson's (1942) cube-root approximation: an audit needs a million of them."""
+    top, bottom = 1 / (9 * np.maximum(a, 0.5)), np.minimum(1 / (9 * b), 1)
+    room = (1 - bottom) ** 2 - z**2 * bottom
+    root = ((1 - top) * (1 - bottom) + z * np.sqrt(top * room + bottom * (1 - top) ** 2)) / room
+    odds = a / b * root * root * root
+    return np.where(room <= 0, 1, odds / (1 + odds))
 
 
 def standardized_ratio(observed: int, expected: float, n: int) -> Estimate:

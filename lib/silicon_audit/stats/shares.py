@@ -6,12 +6,10 @@ Every array ends in [groups, outcomes], so that one call serves a whole question
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
-from silicon_audit.stats.intervals import Array
+from silicon_audit.stats.intervals import Z_95, Array, upper_limit
 
 EXACT = 1e12  # the size of a sample that has no error
-Z_95 = float(special.ndtri(0.975))
 
 
 class Limits(NamedTuple):
@@ -30,30 +28,9 @@ class Mean(NamedTuple):
 
     def limits(self, z: Array | float = Z_95, exact: bool = False) -> Limits:
         """The interval of `bounded_mean`, with weights. For unweighted counts it is Clopper and Pearson's."""
-        mirrored = _upper_limit(1 - self.value, self.variance, self.size, 1 - self.most, z, exact)
-        upper = _upper_limit(self.value, self.variance, self.size, self.least, z, exact)
+        mirrored = upper_limit(1 - self.value, self.variance, self.size, 1 - self.most, z, exact)
+        upper = upper_limit(self.value, self.variance, self.size, self.least, z, exact)
         return Limits(np.minimum(1 - mirrored, self.value), np.maximum(upper, self.value))
-
-
-@np.errstate(all="ignore")
-def _upper_limit(value: Array, variance: Array, size: Array, least: Array, z: Array | float, exact: bool) -> Array:
-    span = np.maximum(1 - least, 1e-12)
-    seen = (value - least) / span
-    mean = (size * seen + 1) / (size + 1)  # with one more respondent, at the top of the range
-    scatter = (size * (size * variance / span**2 + (seen - mean) ** 2) + (1 - mean) ** 2) / (size + 1)
-    total = np.maximum(mean * (1 - mean) * (size + 2) / scatter - 1, 1)
-    a, b = mean * total, (1 - mean) * total
-    quantile = special.betaincinv(a, b, special.ndtr(z)) if exact else _beta_quantile(a, b, z)
-    return np.where(value > 1 - 1e-12, 1, least + span * quantile)
-
-
-def _beta_quantile(a: Array, b: Array, z: Array | float) -> Array:
-    """An upper quantile by Paulson's (1942) cube-root approximation: an audit needs a million of them."""
-    top, bottom = 1 / (9 * np.maximum(a, 0.5)), np.minimum(1 / (9 * b), 1)
-    room = (1 - bottom) ** 2 - z**2 * bottom
-    root = ((1 - top) * (1 - bottom) + z * np.sqrt(top * room + bottom * (1 - top) ** 2)) / room
-    odds = a / b * root * root * root
-    return np.where(room <= 0, 1, odds / (1 + odds))
 
 
 class Parts(NamedTuple):

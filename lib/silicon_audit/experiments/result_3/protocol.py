@@ -5,8 +5,7 @@ from functools import partial
 
 from silicon_audit.calling.asking import Ask, Row, Stage, Unit
 from silicon_audit.experiment import Experiment
-from silicon_audit.experiments.result_3.questionnaire import Question, rounds
-from silicon_audit.inputs import prompts
+from silicon_audit.experiments.result_3.questionnaire import Question, round_prompt, rounds
 from silicon_audit.inputs.fields import Count
 from silicon_audit.inputs.instruments import CONTROLS, FIVE_ITEMS, Choices
 from silicon_audit.inputs.params import Params
@@ -73,7 +72,7 @@ def round_job(asker: Interviewer, task: str, history: list[str], bundle: list[Qu
         ]
         for question in bundle
     }
-    text, schema = prompts.dialogue_round(asker.instrument, asker.form, {q.id: q.text for q in bundle}, shown)
+    text, schema = round_prompt(asker.instrument, asker.form, {q.id: q.text for q in bundle}, shown)
     slots = tuple(choices for of_question in shown.values() for choices in of_question)
     cap = _CAP_BASE + _CAP_PER_QUESTION * len(bundle) + _CAP_PER_SLOT * len(slots)
     return asker.job(

@@ -1,9 +1,19 @@
 """The reconstructed questionnaire of the nine-round dialogue, read from `data/instruments/dialogue.yml`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from silicon_audit.inputs.instruments import Instrument, Item, instrument_file, make_item
+from silicon_audit.inputs.instruments import Choices, Instrument, Item, instrument_file, make_item
+from silicon_audit.inputs.prompts import (
+    Schema,
+    answer_schema,
+    answer_shape,
+    json_request,
+    object_of,
+    option_list,
+    shape_of,
+)
 
 
 class Event(NamedTuple):
@@ -51,3 +61,16 @@ def rounds(instrument: Instrument) -> list[list[Question]]:
         )
 
     return [[question(key) for key in keys] for keys in source["rounds"]]
+
+
+def round_prompt(
+    instrument: Instrument, form: str, questions: Mapping[str, str], shown: Mapping[str, Sequence[Choices]]
+) -> tuple[str, Schema]:
+    """The request for one round. A question with parts gets one reason, and an answer for each part."""
+    lines, shapes, schemas = [], {}, {}
+    for key, text in questions.items():
+        slots = {c.item.id.partition(".")[2] or "answer": c for c in shown[key]}
+        lines.append(f"- {key}: {text} {option_list(shown[key][0])}")
+        lines += [f"  - {part}: {c.item.question}" for part, c in slots.items() if part != "answer"]
+        shapes[key], schemas[key] = answer_shape(slots), answer_schema(slots)
+    return json_request(instrument, ["reasoned", "subitems"], form, lines, shape_of(shapes)), object_of(schemas)
