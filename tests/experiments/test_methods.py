@@ -30,7 +30,7 @@ def test_a_thousand_trials_give_the_pinned_rates():
     same = (verdicts["note"] == contrasts.SAME).groupby(verdicts["truth"], sort=False).mean()
     assert list(same) == pytest.approx([1, 1, 0, 0.31, 0, 0, 0, 0.528])
     assert list(book()["generated"]["Doubled"]) == pytest.approx([0.044, 0.396, 0.402, 0.984, 0.994, 1])
-    assert list(book()["detected"].loc["An option of 5% halved"]) == pytest.approx([1, 0.97, 1, 0.86])
+    assert list(book()["detected"].loc["An option of 5% halved"]) == pytest.approx([1, 0.993, 1, 0.844])
 
 
 def test_the_prose_is_true_of_the_books_run():
@@ -46,6 +46,10 @@ def test_the_prose_is_true_of_the_books_run():
     _, by_the_note, by_us = found["paired"].iloc[-1]
     assert by_the_note > 0.4
     assert by_us == 0
+    faults = found["detected"].iloc[2:-1]
+    assert faults[["Paired", "Unpaired"]].min(axis=None) >= 0.9
+    assert set(faults.index[faults.min(axis=1) < 0.9]) == set(found["ceiling"].index)
+    assert found["ceiling"].max(axis=None) < 0.9
     assert found["generated"]["No change"].max() <= 0.06
     assert found["rooms"]["No effect"].max() <= 0.06
     assert found["rooms"].loc[8, "Half end unanimous"] < 0.9 < found["rooms"].loc[8, "All do"]
@@ -69,8 +73,7 @@ def test_a_readers_own_sizes_and_seed_reach_the_tables_and_figures():
 
 
 def test_the_stored_counts_are_rewritten_in_their_own_shape(tmp_path, monkeypatch):
-    monkeypatch.setattr(detection, "SIZES", (250,))
-    monkeypatch.setattr(detection, "TRIALS", 2)
+    monkeypatch.setattr(detection, "TRIALS", {250: 2})
     results.write(tmp_path)
     fresh, stored = pd.read_csv(tmp_path / "detection.csv"), pd.read_csv(detection.COUNTS).query("n == 250")
     assert list(fresh) == list(stored)

@@ -18,7 +18,8 @@ from silicon_audit.stats.gaps import EVERYONE, Benchmark
 from silicon_audit.stats.intervals import Array
 
 COUNTS = DATA / "results" / "detection.csv"
-SIZES, DESIGN_EFFECTS, TRIALS = (250, 500, 1000, 2000, 4000, 8000), (1, 2), 200
+DESIGN_EFFECTS = (1, 2)
+TRIALS = {250: 200, 500: 200, 1000: 200, 2000: 200, 4000: 1000, 8000: 200}  # by size; the table shows 4,000
 
 Answers = NDArray[np.intp]
 Fault = Callable[[Answers, Respondents, np.random.Generator], Answers]  # from true answers and who gave them
@@ -115,6 +116,7 @@ CASES = {
     "15 points by sex flattened": Case("by_sex", regrouped("sex", 0)),
     "15 points by sex shuffled": Case("by_sex", shuffled),
     "15 points by age flattened": Case("by_age", regrouped("age", 0)),
+    "15 points by age shuffled": Case("by_age", shuffled),
     "Everyone alike": Case("rare", all_alike),
     "A gap at the tolerance": Case("rare", rescaled(0, 0.8)),
 }
@@ -154,7 +156,7 @@ def detection_counts(seed: int = 0) -> pd.DataFrame:
     rng, rows = np.random.default_rng(seed), []
     for design_effect in DESIGN_EFFECTS:
         population = simulated_population(design_effect, rng)
-        for paired, n in product((True, False), SIZES):
-            for case, found in decisions(population, CASES, n, paired, TRIALS, rng).items():
-                rows.append((case, design_effect, paired, n, TRIALS, (found == OFF).sum(), (found == CLOSE).sum()))
+        for paired, (n, trials) in product((True, False), TRIALS.items()):
+            for case, found in decisions(population, CASES, n, paired, trials, rng).items():
+                rows.append((case, design_effect, paired, n, trials, (found == OFF).sum(), (found == CLOSE).sum()))
     return pd.DataFrame(rows, columns=["case", "design_effect", "paired", "n", "trials", OFF, CLOSE])
