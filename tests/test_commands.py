@@ -231,3 +231,10 @@ def test_the_workflow_passes_actionlint():
     if not shutil.which("actionlint"):
         pytest.skip("needs actionlint, which only the conda environment has")
     subprocess.run(["actionlint", ROOT / ".github/workflows/book.yml"], check=True)
+
+
+def test_a_new_process_can_store_the_replies_of_parquet_personas():
+    pd.DataFrame({"age": [30, 40], "job": ["cook", "nurse"]}).to_parquet("people.parquet")
+    options = as_options({"model": "simulated", "personas": "people.parquet", "tasks": "token"})
+    subprocess.run([Path(sys.executable).with_name("silicon-audit"), "run", "result-1", *options], check=True)
+    assert Path("runs/records.sqlite").exists()

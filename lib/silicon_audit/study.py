@@ -14,6 +14,7 @@ lazy import pandas as pd
 lazy import pyarrow as pa
 
 from silicon_audit.calling.asking import Ask, Row
+from silicon_audit.calling.store import Store  # not lazy: conda's SQLite may fail to load once pyarrow has
 from silicon_audit.errors import AuditError
 from silicon_audit.experiment import Experiment, find
 from silicon_audit.inputs import params as parameters
@@ -25,7 +26,6 @@ lazy from silicon_audit.calling.account import Scope
 lazy from silicon_audit.calling.blocks import Block, whole_columns
 lazy from silicon_audit.calling.pending import estimate
 lazy from silicon_audit.calling.runner import Mode, Runner
-lazy from silicon_audit.calling.store import Store
 lazy from silicon_audit.inputs.frames import save_frame
 lazy from silicon_audit.interviewing import overview, route_check
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3  # noqa: F401  (before llama.cpp loads the system's C++ library, which can be too old for conda's SQLite)
 import sys
 import time
 from pathlib import Path
