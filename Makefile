@@ -27,13 +27,15 @@ PEER_qstn := qstn
 PEER_curator := bespokelabs-curator
 PEER_edsl := edsl 'openai[aiohttp]'
 PEER_inspect := inspect-ai openai
-# Without bf16 instructions, the local peers run in fp32, which is then their best, and on a smaller model.
+# Without bf16 instructions, the local peers run in fp32, which is then their best, and the longest runs are cut down.
 ifeq ($(shell grep -lsE 'avx512_bf16|amx_bf16' /proc/cpuinfo),)
 LLAMAS := native
-LOCAL_RUN := --model HuggingFaceTB/SmolLM2-360M-Instruct --precision fp32
+SCORING := --model HuggingFaceTB/SmolLM2-360M-Instruct --precision fp32
+GENERATION := --model HuggingFaceTB/SmolLM2-135M-Instruct --precision fp32
+ACCURACY := -n 1
 else
 LLAMAS := native avx2
-LOCAL_RUN := --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16
+SCORING := --model HuggingFaceTB/SmolLM2-1.7B-Instruct --precision bf16
 endif
 LLAMA_avx2 := -DGGML_NATIVE=OFF $(patsubst %,-DGGML_%=ON,SSE42 AVX AVX2 FMA F16C BMI2)
 
@@ -67,9 +69,9 @@ bench: .venv/ready-bench $(PEERS:%=.venv/peers/%) $(LLAMAS:%=.venv/peers/llama-%
 	$(BENCH)/release_audit.py
 	$(BENCH)/twins.py
 	$(BENCH)/local_scoring.py
-	$(BENCH)/local_scoring.py $(LOCAL_RUN) -n 2
-	$(BENCH)/local_generation.py $(LOCAL_RUN)
-	$(BENCH)/local_accuracy.py
+	$(BENCH)/local_scoring.py $(SCORING) -n 2
+	$(BENCH)/local_generation.py $(GENERATION)
+	$(BENCH)/local_accuracy.py $(ACCURACY)
 	$(BENCH)/local_processors.py .venv/peers
 	$(BENCH)/local_processors.py .venv/peers --model HuggingFaceTB/SmolLM3-3B -n 2
 
