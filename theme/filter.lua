@@ -51,7 +51,9 @@ end
 
 -- Typst would set the apostrophe of "GPT-3's" as a prime, and that of a computed sentence straight.
 local function apostrophe(word)
-  local owner, rest = word.text:gsub("’", "'"):match("^(.*[%w.])'(s%p?)$")
+  local text = word.text:gsub("’", "'")
+  local owner, rest = text:match("^(.*[%w.])'(s%p?)$")
+  if not owner then owner, rest = text:match("^(%a+s)'(%p?)$") end
   if owner then return { pandoc.Str(owner), typst("’"), pandoc.Str(rest) } end
 end
 
@@ -62,12 +64,16 @@ local function unfolded(raw)
   if code then return pandoc.RawBlock("typst", code) end
 end
 
+local function is_label(block)
+  local first = block.t == "Para" and block.content[1]
+  return first and first.t == "Span" and first.classes[1] == "evidence"
+end
+
 -- A table's evidence label becomes its footer, which Typst sets on each page that the table reaches.
 local function with_labels_in_tables(blocks)
   for index = #blocks, 2, -1 do
     local grid, label = blocks[index - 1], blocks[index]
-    local first = grid.t == "Table" and label.t == "Para" and label.content[1]
-    if first and first.t == "Span" and first.classes[1] == "evidence" then
+    if grid.t == "Table" and is_label(label) then
       local note = pandoc.Plain(pandoc.Inlines({ typst("#table-note[") }) .. label.content .. { typst("]") })
       grid.foot = pandoc.TableFoot({ pandoc.Row({ pandoc.Cell({ note }, "AlignLeft", 1, #grid.colspecs) }) })
       blocks[index - 1] = grid
@@ -88,11 +94,25 @@ local function with_titles_kept(blocks)
   return blocks
 end
 
+-- A finding stays on the page of its evidence label, and an exercise on that of its solution.
+local function with_pairs_kept(blocks)
+  for index = #blocks - 1, 1, -1 do
+    local block, following = blocks[index], blocks[index + 1]
+    local opens_a_fold = following.t == "RawBlock" and following.text == folded["<details"]
+    if (block.t == "Para" or block.t == "BulletList") and (is_label(following) or opens_a_fold) then
+      blocks:insert(index + 1, pandoc.RawBlock("typst", "]"))
+      blocks:insert(index, pandoc.RawBlock("typst", "#block(sticky: true, width: 100%)["))
+    end
+  end
+  return blocks
+end
+
 function Pandoc(doc)
   doc = doc:walk({ Div = div })
   if in_print then
     doc = doc:walk({ CodeBlock = printed_code, RawBlock = unfolded, Blocks = with_labels_in_tables })
     doc = doc:walk({ Str = apostrophe, Div = printed_output, Blocks = with_titles_kept })
+    doc = doc:walk({ Blocks = with_pairs_kept })
   else
     quarto.doc.add_html_dependency({ name = "book", version = "1", scripts = { { path = "site.js", afterBody = true } } })
   end

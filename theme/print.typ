@@ -12,14 +12,20 @@
 #show quote: set block(spacing: 1em, sticky: true)
 #show link: set text(fill: evidence-colours.measured)
 
+// The spaces that open a line of highlighted code.
+#let indentation(line) = {
+  if line.has("text") { return line.text.position(regex("[^ ]|$")) }
+  let parts = if line.has("child") { (line.child,) } else { line.at("children", default: ()) }
+  if parts == () { 0 } else { indentation(parts.first()) }
+}
 // Pandoc's name for a block of code. A line that is too long hangs under its own start.
 #let Skylighting(shade: luma(247), fill: none, number: false, start: 1, lines) = block(
   fill: shade, stroke: (left: 1.5pt + luma(215)), width: 100%, inset: 6pt, breakable: lines.len() > 20, {
     show ").": [)#box().]  // a chain of calls may have no space to break at
     show raw: set text(size: 7pt, hyphenate: false)
     set text(size: 7pt)
-    set par(justify: false, hanging-indent: 3em, leading: 0.55em, spacing: 0.55em)
-    for line in lines { par(line + sym.zws) }
+    set par(justify: false, leading: 0.55em, spacing: 0.55em)
+    for line in lines { par(hanging-indent: 3em + 0.6em * indentation(line), line + sym.zws) }
   },
 )
 #let folded(body) = block(stroke: (left: 1.5pt + luma(215)), inset: (left: 8pt, y: 2pt), text(size: 9pt, body))

@@ -61,6 +61,7 @@ print("Carried over:", "size" in globals(), "Mode:", current_mode())
 
 Second's exercises.
 GPT-3's turn.
+The personas\\' count.
 """
 INDEX = "# Home\n\nSee [the page](docs/second.qmd) and [its exercises](docs/second.qmd#exercises).\n"
 
@@ -98,6 +99,7 @@ def test_the_pdf_has_no_blank_page_and_no_prime_for_an_apostrophe(book):
     printed = [sheet.extract_text() for sheet in pypdf.PdfReader(book / "_book/who-goes-missing.pdf").pages]
     assert all(re.search("[a-z]", text) for text in printed)
     assert "GPT-3’s turn" in printed[-1]
+    assert "personas’ count" in printed[-1]
 
 
 def test_a_page_runs_once_for_both_formats_and_anew_in_each_render(book):
