@@ -68,6 +68,7 @@ def say(sentences: str | Iterable[str], evidence: Evidence) -> Markdown:
 
 
 def footer(evidence: Evidence, note: str = "") -> Markup:
+    """A line for each label. After several, the note has its own too, or it would seem to come from the last source."""
+    labels = [label.markup for label in dict.fromkeys(evidence)]
     remark = [f'<span class="source">{escape(note)}</span>'] if note else []
-    labels = "  \n".join(label.markup for label in dict.fromkeys(evidence))  # a line for each
-    return Markup(" ".join([labels, *remark]).strip())
+    return Markup(("  \n" if len(labels) > 1 else " ").join([*labels, *remark]))
