@@ -8,6 +8,7 @@ import nbformat
 import pytest
 
 from conftest import ROOT
+from silicon_audit import show
 from silicon_audit.experiment import find
 from silicon_audit.publishing.lab import write_lab
 from silicon_audit.publishing.pages import Page, pages_of
@@ -62,6 +63,9 @@ def prose(tmp_path):
         ('::: {.content-visible unless-format="html"}\nStill.\n:::', ""),
         ('::: {.content-visible when-format="html"}\nLive.\n:::', "Live."),
         ('::: {.callout-note title="Mind"}\nThis.\n:::', "**Mind**\n\nThis."),
+        ('```{.yaml filename="a_b.yml"}\nn: 1\n```', "`a_b.yml`:\n\n```yaml\nn: 1\n```"),
+        ("</details>\n\n<details><summary>A figure</summary>", "**A figure**"),
+        ("<details><summary>More</summary>\n\nText.\n\n</details>", None),
         (
             '::: {.callout-tip collapse="true" title="Solution"}\nTwo.\n:::',
             '<details style="margin-bottom: 1.5em"><summary>Solution</summary>\n\nTwo.\n\n</details>',
@@ -86,6 +90,10 @@ def test_captions_are_text_and_cited_works_are_listed(prose):
     assert below.source == "**Figure 1.** By age."
     assert "Out of One, Many" in references.source
     assert "https://doi.org/10.1017/pan.2023.2" in references.source
+
+
+def test_quoted_words_are_set_apart_without_the_sites_styles():
+    assert "<samp>Yes &#60;/samp&#62;</samp>" in show.quote("Yes </samp>")
 
 
 def test_a_lone_chapter_lacks_what_is_only_for_the_book():
@@ -116,6 +124,9 @@ def test_a_chapters_notebook_shows_nothing_raw_and_its_links_open(source):
     assert re.findall(r"(?<![\w/])@\w[\w-]*|^:::.*|\{[#.]\w.*", re.sub("`.*?`", "", words(notebook)), re.M) == []
     assert list(links_that_do_not_open(source.with_suffix(".ipynb"), notebook)) == []
     for cell in notebook.cells:
+        assert cell.source.count("<details") == cell.source.count("</details>")
+        if "jupyter" in cell.metadata:  # collapsed to its first line, which Jupyter does not wrap
+            assert re.match(r"# .{,80}\n", cell.source)
         if "parameters" in cell.metadata.get("tags", ()):
             assert cell.metadata.jupyter.source_hidden
             assert set(re.findall(r"^(\w+) =", cell.source, re.M)) <= set(find(source.stem).keys)

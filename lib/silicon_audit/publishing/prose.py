@@ -13,10 +13,13 @@ Addresses = Callable[[Path], str | None]
 REFERENCES = "## References"
 
 _CODE = re.compile(r"(^```.*?^```$|`[^`\n]+`)", re.S | re.M)
+_NAMED_FILE = re.compile(r'^```\{\.(\w+) filename="(.*)"\}$', re.M)
 _CONDITIONAL = re.compile(
     r'^:::+ \{\.content-(visible|hidden) (when|unless)-format="(\w+)"\}\n(.*?)^:::+$', re.S | re.M
 )
 _FOLDED = re.compile(r'^:::+ \{\.callout(?=.*collapse="true").*title="(.*?)".*\}\n((?s:.*?))^:::+$', re.M)
+# Jupyter draws each cell alone, so a fold around a code cell would hold nothing.
+_FOLD_AROUND_CODE = re.compile(r"\A</details>|<details><summary>(.*)</summary>\Z")
 _FENCE = re.compile(r'^:::(?:.*title="(.*?)")?.*$', re.M)
 _TABLE_CAPTION = re.compile(r"^: (.*?)(?: \{(?:#([\w-]+))?[^}\n]*\})?$", re.M)
 _LABEL = re.compile(r"\[([\w-]+)\]\{\.evidence \.([\w-]+)\}")
@@ -44,8 +47,9 @@ class Prose:
         if "{#refs}" in text:  # the book's list of references
             self.cited |= set(works())
             return ""
-        text = _CONDITIONAL.sub(_if_visible, text)
+        text = _FOLD_AROUND_CODE.sub(_title_in_bold, _CONDITIONAL.sub(_if_visible, text))
         text = _FOLDED.sub(r'<details style="margin-bottom: 1.5em"><summary>\1</summary>\n\n\2\n</details>', text)
+        text = _NAMED_FILE.sub(r"`\2`:\n\n```\1", text)
         return outside_code(text, self._plain).strip()
 
     def caption(self, label: str | None, words: str) -> str:
@@ -67,7 +71,7 @@ class Prose:
         return outside_code(text, lambda words: _REFERENCE.sub(reference, _LINK.sub(link, words)))
 
     def _plain(self, text: str) -> str:
-        text = _FENCE.sub(lambda fence: f"**{fence[1]}**\n" if fence[1] else "", text)
+        text = _FENCE.sub(_title_in_bold, text)
         text = HEADING.sub(r"\g<marks> \g<title>", text)
         text = _TABLE_CAPTION.sub(lambda found: self.caption(found[2], found[1]), text)
         text = _REFERENCE.sub(self._reference, _LINK.sub(self._link, text))
@@ -113,6 +117,11 @@ class Prose:
             return f"{work.authors} ({work.year})"
 
         return _CITATION.sub(words, text)
+
+
+def _title_in_bold(edge: re.Match[str]) -> str:
+    """The line that opens a box leaves its title, and the one that closes it leaves nothing."""
+    return f"**{edge[1]}**\n" if edge[1] else ""
 
 
 def _if_visible(block: re.Match[str]) -> str:

@@ -20,19 +20,21 @@ _METADATA = {
     "language_info": {"name": "python"},
 }
 _SECTION = re.compile(r"^(?=##+ )", re.M)
+# Jupyter shows a collapsed cell's first line whole, so a long one would make the notebook scroll sideways.
+_FOLDED = "# Folded code. Run it like the rest, or click to read it."
 _OFTEN_SET = dict.fromkeys(("model", "base_url", "api_key_env", "personas", "n", "max_cost")) | {"seed": 0}
 
 
 def _code(cell: Cell, chapter: str) -> NotebookNode:
-    """Code that the site folds or leaves out is collapsed to its first line."""
-    code = v4.new_code_cell(cell.code)
+    """Code that the site folds or leaves out is collapsed to a comment."""
+    collapsed = {"jupyter": {"source_hidden": True}}
     if cell.holds_parameters:  # Jupyter and papermill show the defaults here; params/ stays their only source
         shown = {key: value for key, value in _OFTEN_SET.items() if key in find(chapter).keys}
-        code.source = parameters_cell(chapter, shown | chapter_defaults(chapter))
-        code.metadata.tags = ["parameters"]
-    if cell.holds_parameters or cell.options.get("code-fold") or cell.options.get("echo") is False:
-        code.metadata.jupyter = {"source_hidden": True}
-    return code
+        source = parameters_cell(chapter, shown | chapter_defaults(chapter))
+        return v4.new_code_cell(source, metadata=collapsed | {"tags": ["parameters"]})
+    if cell.options.get("code-fold") or cell.options.get("echo") is False:
+        return v4.new_code_cell(f"{_FOLDED}\n{cell.code}", metadata=collapsed)
+    return v4.new_code_cell(cell.code)
 
 
 def _cells(prose: Prose) -> Iterator[NotebookNode]:

@@ -34,7 +34,8 @@ def bold(value: object) -> Markup:
 def quote(text: str) -> Markup:
     """A model's or a user's words, set apart as such."""
     shown = text if len(text) <= _QUOTE_LENGTH else text[:_QUOTE_LENGTH] + " …"
-    return Markup(f'<span class="verbatim">{escape(shown.strip() or "(nothing)")}</span>')
+    # The class styles it on the site and in the PDF, and the tag in Jupyter.
+    return Markup(f'<span class="verbatim"><samp>{escape(shown.strip() or "(nothing)")}</samp></span>')
 
 
 def sentence(*parts: object) -> Markup:
