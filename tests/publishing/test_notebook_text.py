@@ -64,6 +64,7 @@ def prose(tmp_path):
         ('::: {.content-visible when-format="html"}\nLive.\n:::', "Live."),
         ('::: {.callout-note title="Mind"}\nThis.\n:::', "**Mind**\n\nThis."),
         ('```{.yaml filename="a_b.yml"}\nn: 1\n```', "`a_b.yml`:\n\n```yaml\nn: 1\n```"),
+        ("| `a` |\n|--|\n\n: Cases. {#tbl-counts}\n\nNext.", "**Table 1.** Cases.\n\n| `a` |\n|--|\n\nNext."),
         ("</details>\n\n<details><summary>A figure</summary>", "**A figure**"),
         ("<details><summary>More</summary>\n\nText.\n\n</details>", None),
         (

@@ -21,7 +21,7 @@ _FOLDED = re.compile(r'^:::+ \{\.callout(?=.*collapse="true").*title="(.*?)".*\}
 # Jupyter draws each cell alone, so a fold around a code cell would hold nothing.
 _FOLD_AROUND_CODE = re.compile(r"\A</details>|<details><summary>(.*)</summary>\Z")
 _FENCE = re.compile(r'^:::(?:.*title="(.*?)")?.*$', re.M)
-_TABLE_CAPTION = re.compile(r"^: (.*?)(?: \{(?:#([\w-]+))?[^}\n]*\})?$", re.M)
+_CAPTIONED_TABLE = re.compile(r"^((?:\|.*\n)+)\n: (.*?)(?: \{(?:#([\w-]+))?[^}\n]*\})?$", re.M)
 _LABEL = re.compile(r"\[([\w-]+)\]\{\.evidence \.([\w-]+)\}")
 _SPAN = re.compile(r"\[([^\[\]]*)\]\{[.#][^}]*\}")
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?=[^)])([\w./-]+\.qmd)?(?:#([\w.-]+))?\)")
@@ -73,7 +73,7 @@ class Prose:
     def _plain(self, text: str) -> str:
         text = _FENCE.sub(_title_in_bold, text)
         text = HEADING.sub(r"\g<marks> \g<title>", text)
-        text = _TABLE_CAPTION.sub(lambda found: self.caption(found[2], found[1]), text)
+        text = _CAPTIONED_TABLE.sub(lambda found: f"{self.caption(found[3], found[2])}\n\n{found[1].rstrip()}", text)
         text = _REFERENCE.sub(self._reference, _LINK.sub(self._link, text))
         text = _CITATIONS.sub(lambda found: f"({self._citations(found[1], bracketed=True)})", text)
         text = _LABEL.sub(r'<span class="evidence \2">**[\1]**</span>', self._citations(text, bracketed=False))
