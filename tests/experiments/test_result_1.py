@@ -192,7 +192,7 @@ def test_dropping_an_order_changes_the_tables_the_control_error_and_the_verdict(
 
 def test_keeping_only_women_changes_every_n():
     run = run_chapter(CHAPTER, {"items": "dis_self"}, edit={READINGS: f"""{READINGS}.query("sex == 'female'")"""})
-    women = recorded(SMOLLM3)["tokens"].query("sex == 'female'")["persona_id"].nunique()
+    women = recorded(SMOLLM3)["readings"].query("task == 'token' and sex == 'female'")["persona_id"].nunique()
     assert by_order(run.variables["generated"], "dis_self", "token", "n") == [women, women]
     assert f"; {women} personas" in run.text
     assert "550 personas" not in run.text
