@@ -61,6 +61,9 @@ format:
   html: default
   typst:
     toc-depth: 1
-    include-in-header: {text: '#show pagebreak.where(to: "odd"): pagebreak(weak: true)'}  # no blank pages
+    include-in-header:
+      text: |
+        #show pagebreak.where(to: "odd"): pagebreak(weak: true)  // no blank pages
+        #set page(footer: context if here().page() > 1 { align(center, counter(page).display()) })  // none on the cover
     include-before-body: [theme/print-book.typ]
     filters: [{at: pre-ast, path: theme/print-links.lua}]

@@ -55,6 +55,7 @@ def test_the_recorded_audit_gives_the_pinned_shares_and_decisions():
     assert verdicts.loc["orient", "share"] == pytest.approx(0.271, abs=5e-4)  # NHANES asks those under 60
     assert "| Gay, lesbian or bisexual | 0.9 | 2.4 | 25.3 | 25.3 |" in text  # all ages
     assert list(verdicts["decision"]) == ["cannot measure", "off", "unclear", "off", "off"]
+    assert "<summary>Off: Transgender</summary>" in text  # Jupyter reads no Markdown there
     assert "Changing option order moves 53.7% of the answers" in text
     assert "| Born abroad | 53.7 (52.1\u00a0to\u00a055.3) | 8.5 (2.8\u00a0to\u00a014.2) | 200 |" in text
 

@@ -59,9 +59,7 @@ def observations(audit: Audit) -> pd.DataFrame:
         names["question"] = f"{names['question']}: “{judged.tests.outcomes.labels[column]}”"
         rows.append(names | {"task": "people", "share": Estimate(judged.tests.people[0, column])})
         for path in by_question[key].query("n > 0").to_dict("records"):
-            rows.append(
-                names | {"question": "", "task": path["task"], "share": estimate(path, "share"), "n": path["n"]}
-            )
+            rows.append(names | {"task": path["task"], "share": estimate(path, "share"), "n": path["n"]})
     return pd.DataFrame(rows)
 
 

@@ -66,7 +66,7 @@ def questions(audit: Audit) -> Markdown:
             blocks += [show.bold(model) if len(models) > 1 else None, *_findings_and_tests(judged)]
             blocks.append(footer(evidence[model], f"These shares rest on {judged.compared:,} of the personas."))
         decision = by_item[item.id][0].decision
-        folds.append(folded(show.sentence(show.bold(f"{decision.capitalize()}:"), " ", item.name), *blocks))
+        folds.append(folded(f"{decision.capitalize()}: {item.name}", *blocks))
     return not_in_print_if_long(audit, *folds)
 
 
