@@ -51,7 +51,7 @@
     const unlabelled = run.turns.length - run.labelled;
     return make("details", { class: "all-reasons" },
       make("summary", {}, reasonCount(run), unlabelled ? `; ${plural(unlabelled, "turn")} not judged` : ""),
-      run.sealed ? make("p", {}, "Each speaker's were named apart, so one reason may have several names.") : [],
+      run.sealed ? make("p", {}, "Each speaker's reasons were named apart, so one reason may have several names.") : [],
       reasonList("totals", run.reasons, (reason) => `(${plural(reason.turns, "turn")})`));
   }
 
@@ -154,6 +154,12 @@
       if (ownsAddress) history.replaceState(history.state, "", address());
     }
 
+    // Quarto writes each link out whole, so one within this page would load it anew and lose the room.
+    function keepRoom({ target }) {
+      const anchor = target.closest("a[href]");
+      if (anchor?.hash && anchor.host === location.host && anchor.pathname === location.pathname) anchor.search = location.search;
+    }
+
     function open(room, run) {
       change({ room: room.id, left: run.arm, right: "" });
       pickers.agent.focus({ preventScroll: true });
@@ -163,6 +169,7 @@
     const inAddress = () => (ownsAddress ? Object.fromEntries(new URLSearchParams(location.search)) : {});
     for (const select of Object.values(pickers)) select.addEventListener("change", () => change({}));
     if (ownsAddress) {
+      addEventListener("click", keepRoom, { capture: true });
       addEventListener("popstate", () => draw(inAddress()));
       addEventListener("pageshow", (event) => {
         draw(inAddress());

@@ -151,6 +151,16 @@ def back_leaves_controls_and_content_agreeing(page):
     WebDriverWait(page.browser, 5).until(lambda _: page.state() == chosen)
 
 
+def a_link_within_the_page_keeps_the_room(page):
+    link = page.all("#down")[0]
+    page.browser.execute_script("arguments[0].href = arguments[0].href", link)  # as Quarto does to every link
+    page.choose(room="parking-a-1", agent="4")
+    chosen = page.state()
+    link.click()
+    assert page.browser.current_url.endswith("#end")
+    assert page.state() == chosen
+
+
 def a_room_and_an_agent_have_an_address(page):
     page.choose(room="parking-survey-1", agent="5", left="argued", right="debate")
     chosen, link = page.state(), page.all(".share")[0].get_attribute("href")
@@ -191,6 +201,7 @@ CHECKS = [
     all_works_by_keyboard,
     a_models_words_stay_text,
     back_leaves_controls_and_content_agreeing,
+    a_link_within_the_page_keeps_the_room,
     a_room_and_an_agent_have_an_address,
     a_debate_stands_beside_its_monologue_on_a_phone,
     in_jupyter_it_has_its_styles_and_keys_and_leaves_the_address_alone,
