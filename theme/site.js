@@ -11,6 +11,9 @@
   });
   document.body.prepend(skip);
 
+  // With no icon named, a browser asks for /favicon.ico and logs an error.
+  document.head.append(make("link", { rel: "icon", href: "data:," }));
+
   // The list of pages is longer than a window, so bring this page's entry into view.
   const sidebar = document.querySelector("#quarto-sidebar");
   const entry = sidebar?.querySelector(".sidebar-link.active")?.getBoundingClientRect();
@@ -23,11 +26,30 @@
     const button = make("button", { type: "button", className: "enlarge", title: "Enlarge", ariaHasPopup: "dialog" });
     image.replaceWith(button);
     button.append(image);
-    button.addEventListener("click", () => {
-      const close = make("button", { type: "button", textContent: "Close" });
-      enlarged.replaceChildren(close, make("img", { src: image.src, alt: image.alt }));
-      enlarged.showModal();
-    });
+  }
+  // One listener serves the copies too, which Quarto makes for its previews of a cross-reference.
+  main.addEventListener("click", ({ target }) => {
+    const image = target.closest(".enlarge")?.querySelector("img");
+    if (!image) return;
+    const close = make("button", { type: "button", textContent: "Close" });
+    enlarged.replaceChildren(close, make("img", { src: image.src, alt: image.alt }));
+    enlarged.showModal();
+  });
+
+  // A preview that Tab has entered would otherwise stay over the text for good.
+  main.addEventListener("focusout", ({ target, relatedTarget }) => {
+    const preview = target.closest("[data-tippy-root]");
+    if (preview && !preview.contains(relatedTarget) && !enlarged.open) preview._tippy.hide();
+  });
+
+  // In code, a line never breaks inside a flag such as -p, and may break after any slash of a long path.
+  function withBreaks(word) {
+    if (/^\[?-/.test(word)) return make("span", { className: "flag", textContent: word });
+    if (word.length < 25) return word;
+    return word.split(/(?<=\/)\b/).flatMap((part) => [make("wbr"), part]).slice(1);
+  }
+  for (const code of main.querySelectorAll(":not(pre) > code:not(:has(*))")) {
+    code.replaceChildren(...code.textContent.split(/( )/).flatMap(withBreaks));
   }
 
   // This also fires when a folded block opens, or the phone is turned.

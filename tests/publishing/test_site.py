@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from bs4 import BeautifulSoup
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from conftest import ROOT
 
@@ -93,7 +94,7 @@ def test_no_page_scrolls_sideways_and_only_a_phone_scrolls_a_table(browser, visi
         visit(page, 360)
         browser.execute_async_script(OPEN_ALL + AFTER_LAYOUT)
         uncued = ".scroll-cue[hidden] + .scroll-box"
-        found[page.name] = browser.execute_script(wider, f"html, body, main, section, .cell-output, pre, {uncued}")
+        found[page.name] = browser.execute_script(wider, f"html, body, main, section, .cell-output, pre, td, {uncued}")
         resize(browser, 1366)
         found[page.name] += browser.execute_script(wider, "html, body, section, .scroll-box:has(table)")
     assert {name: texts for name, texts in found.items() if texts} == {}
@@ -147,6 +148,49 @@ def test_the_list_of_pages_shows_a_late_page(browser, visit):
     browser.refresh()  # at this size
     entry = browser.find_element("css selector", ".sidebar-link.active")
     assert 0 < browser.execute_script("return arguments[0].getBoundingClientRect().bottom", entry) < 800
+
+
+def test_the_list_of_pages_fits_a_phone(browser, visit):
+    visit(SITE / "index.html", 360)
+    browser.find_element("css selector", ".quarto-btn-toggle").click()
+    WebDriverWait(browser, 5).until(lambda _: browser.find_elements("css selector", "#quarto-sidebar.show"))
+    titles = browser.find_elements("css selector", "#quarto-sidebar .menu-text")
+    assert 0 < max(title.rect["x"] + title.rect["width"] for title in titles) <= 360
+
+
+def test_the_front_page_names_an_icon_and_no_author(browser, visit):
+    visit(SITE / "index.html", 1366)
+    assert browser.find_elements("css selector", "link[rel=icon]")
+    assert not browser.find_element("css selector", ".quarto-title-meta").is_displayed()
+
+
+def test_a_printed_prompt_wraps(browser, visit):
+    visit(SITE / "chapters" / "walkthrough.html", 390)
+    assert browser.find_element("css selector", ".cell-output-stdout pre").rect["width"] < 390
+
+
+def test_no_line_breaks_inside_a_flag(browser, visit):
+    visit(SITE / "docs" / "commands.html", 390)
+    command = browser.find_element("xpath", "//td/code[contains(., '--no-report')]")
+    browser.execute_script("arguments[0].style = 'display: block; width: min-content'", command)
+    lines = "return [...arguments[0].children].map(flag => [flag.textContent, flag.getClientRects().length])"
+    assert browser.execute_script(lines, command) == [["[-o", 1], ["[--no-report]", 1]]
+
+
+def test_a_long_address_does_not_widen_its_table(browser, visit):
+    visit(SITE / "docs" / "models.html", 390)
+    assert browser.find_element("xpath", "//td/code[contains(., 'https://')]").rect["width"] < 220
+
+
+def test_a_figures_preview_enlarges_and_closes_behind_the_keyboard(browser, visit, documents):
+    reference = "main p a.quarto-xref[href*='#fig-']"
+    visit(page_with(documents, reference), 1366)
+    assert tab_to(browser, browser.find_element("css selector", reference))
+    previews = partial(browser.find_elements, "css selector", ".tippy-box[data-state=visible] .enlarge")
+    assert WebDriverWait(browser, 5).until(lambda _: previews()) == [press(browser, Keys.TAB)]
+    assert press(browser, Keys.ENTER).text == "Close"
+    press(browser, Keys.ENTER, Keys.TAB)
+    WebDriverWait(browser, 5).until_not(lambda _: previews())
 
 
 def test_the_first_tab_skips_the_navigation(browser, visit):
