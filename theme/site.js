@@ -52,6 +52,8 @@
     code.replaceChildren(...code.textContent.split(/( )/).flatMap(withBreaks));
   }
 
+  const markEnd = (box) => box.classList.toggle("at-end", box.scrollLeft + box.clientWidth > box.scrollWidth - 2);
+
   // This also fires when a folded block opens, or the phone is turned.
   const sizes = new ResizeObserver((changes) => {
     for (const box of new Set(changes.map(({ target }) => target.closest(".scroll-box")))) {
@@ -59,6 +61,7 @@
       box.previousSibling.hidden = !scrolls;
       box.classList.toggle("scrolls", scrolls);
       box.tabIndex = scrolls ? 0 : -1;
+      markEnd(box);
     }
   });
   const wide = 'table:not(.explorer *), pre:not(.sourceCode, .code-with-filename-file *), math[display="block"]';
@@ -66,6 +69,7 @@
     const box = make("div", { className: "scroll-box", role: "group", ariaLabel: "Scrolls sideways" });
     content.replaceWith(make("div", { className: "scroll-cue", textContent: "Scroll for more →", hidden: true }), box);
     box.append(content);
+    box.addEventListener("scroll", () => markEnd(box));
     sizes.observe(box);
     sizes.observe(content);
   }

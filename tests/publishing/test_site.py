@@ -109,10 +109,13 @@ def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_names(browser, visi
     browser.execute_script(OPEN_ALL + "arguments[0].append('wide'.repeat(20))", last)  # whatever the chapters hold
     browser.execute_async_script(AFTER_LAYOUT)
     assert cue.is_displayed()
+    assert "gradient" in box.value_of_css_property("mask-image")
     assert tab_to(browser, box)
     left = name.rect["x"]
     assert browser.execute_script("arguments[0].scrollLeft = 200; return arguments[0].scrollLeft", box) == 200
     assert name.rect["x"] == pytest.approx(left, abs=1)
+    browser.execute_script("arguments[0].blur(); arguments[0].scrollLeft = 9999", box)
+    WebDriverWait(browser, 5).until(lambda _: box.value_of_css_property("mask-image") == "none")
     browser.execute_script("arguments[0].lastChild.remove()", last)
     resize(browser, 1366)
     assert not cue.is_displayed()
@@ -175,11 +178,19 @@ def test_no_line_breaks_inside_a_flag(browser, visit):
     browser.execute_script("arguments[0].style = 'display: block; width: min-content'", command)
     lines = "return [...arguments[0].children].map(flag => [flag.textContent, flag.getClientRects().length])"
     assert browser.execute_script(lines, command) == [["[-o", 1], ["[--no-report]", 1]]
+    assert browser.find_element("css selector", "code.bash .at").value_of_css_property("white-space") == "nowrap"
 
 
 def test_a_long_address_does_not_widen_its_table(browser, visit):
     visit(SITE / "docs" / "models.html", 390)
     assert browser.find_element("xpath", "//td/code[contains(., 'https://')]").rect["width"] < 220
+
+
+def test_a_logarithm_stands_apart_from_its_number(browser, visit):
+    visit(SITE / "chapters" / "result-3.html", 1366)
+    number = browser.find_element("css selector", "mrow:has(> mi[mathvariant=normal]) + mn")
+    name = number.find_element("xpath", "preceding-sibling::*[1]/*[1]")
+    assert number.rect["x"] - (name.rect["x"] + name.rect["width"]) > 2
 
 
 def test_a_figures_preview_enlarges_and_closes_behind_the_keyboard(browser, visit, documents):
