@@ -167,9 +167,12 @@ def test_the_front_page_names_an_icon_and_no_author(browser, visit):
     assert not browser.find_element("css selector", ".quarto-title-meta").is_displayed()
 
 
-def test_a_printed_prompt_wraps(browser, visit):
-    visit(SITE / "chapters" / "walkthrough.html", 390)
-    assert browser.find_element("css selector", ".cell-output-stdout pre").rect["width"] < 390
+@pytest.mark.parametrize(
+    ("page", "printed"), [("chapters/walkthrough.html", ".cell-output-stdout pre"), ("docs/models.html", "pre.text")]
+)
+def test_printed_sentences_wrap(browser, visit, page, printed):
+    visit(SITE / page, 390)
+    assert browser.find_element("css selector", printed).rect["width"] < 390
 
 
 def test_no_line_breaks_inside_a_flag(browser, visit):
