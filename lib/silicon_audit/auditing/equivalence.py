@@ -93,9 +93,10 @@ def run_tests(cases: Sequence[Case], tolerance: Tolerance) -> list[Tests]:
         alone = number if len(sides.groups) > MOST_CONTRASTED else None  # since its own largest groups are contrasted
         key = known.tobytes(), _large(sides).tobytes(), sides.paired, unlisted is None, alone
         alike.setdefault(key, []).append(number)
-    found = {}
+    found: dict[int, Tests] = {}
     for numbers in alike.values():
-        batch = Batch(*stacked([cases[number] for number in numbers]), tolerance=tolerance)
+        sides, error_rate, unlisted = stacked([cases[number] for number in numbers])
+        batch = Batch(sides, error_rate, unlisted, tolerance)
         found |= {number: Tests(batch, place) for place, number in enumerate(numbers)}
     return [found[number] for number in range(len(cases))]
 

@@ -68,12 +68,13 @@ def _crossed(layers: Rows, groups: int) -> tuple[Rows, Array] | None:
 class Layout:
     """Who is in which group. Each layer gives every respondent one group's number, or `NO_GROUP`."""
 
-    def __init__(self, layers: Sequence[Rows], groups: int, weights: Array, folds: Rows) -> None:
+    def __init__(self, layers: Sequence[Rows], groups: int, weights: Array, folds: NDArray[np.intp]) -> None:
         self.groups, self.folds = groups, folds
         self.weights = weights / weights.max() if weights.any() else weights
         self._unweighted = bool((self.weights == 1).all())
         # A last group takes those who are in none, and is dropped.
         self._layers = np.where((np.array(layers) == NO_GROUP) | (weights == 0), groups, layers)
+        self._in_group: Array | None
         cells, self._in_group = _crossed(self._layers, groups) or (self._layers, None)
         self._slots = np.atleast_2d(cells) * FOLDS + folds
 
