@@ -99,7 +99,7 @@ def test_the_first_screen_says_what_to_trust_who_is_lost_and_what_to_do():
     assert "1 close, 2 off" in lines[0]
     trusted, refused, lost, advice = lines[2:6]
     assert ("q0" in trusted, "q1" in trusted, "q1" in refused, "q2" in refused) == (True, False, True, True)
-    assert "“Every day” to 1. q1" in lost
+    assert "on 1. q1, those who answer “Every day”" in lost
     assert "Ask people" in advice
 
 
