@@ -11,6 +11,9 @@ from silicon_audit.calling import caller
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
+# The Hub's client fails on a slow connection if its timeout is longer than the system can wait, about 24 days.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(os.environ.get("HF_HUB_ETAG_TIMEOUT", "10")), 3600))
+
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DATA = Path(os.environ.get("SILICON_AUDIT_DATA") or ROOT.parent / "shared" / "data")
 
