@@ -114,11 +114,9 @@ def main(copies, questions, set_ups):
             costs = {}
             for side in sides:
                 cost = costs[side] = timed(side, folder)
-                ratio = (
-                    f"; {costs['plain'].cpu / cost.cpu:.1f} times as fast"
-                    if "plain" in costs and side != "plain"
-                    else ""
-                )
+                ratio = ""
+                if side != "plain" and (plain := costs.get("plain")):
+                    ratio = f"; {plain.wall / cost.wall:.1f} times as fast, {plain.cpu / cost.cpu:.1f} by CPU"
                 print(
                     f"  {names[side]}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:,.0f} MB{ratio}",
                     flush=True,

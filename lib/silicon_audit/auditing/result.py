@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -199,11 +200,12 @@ class Audit:
     def save_tables(self, folder: str | Path = "out") -> list[Path]:
         """Write each table as CSV, and the synthetic data set also in `synthetic_format`."""
         paths = table_paths(self.study, folder)
-        for path in paths:
-            if path.suffix == ".csv":
-                write_table(getattr(self, path.stem), path)
-            else:
-                write_labelled(*synthetic.data_set(self.inputs, self.comparison.samples, as_codes=True), path)
+        largest_first = sorted(paths, key=lambda path: path.stem != "synthetic")
+        as_csv = [path for path in largest_first if path.suffix == ".csv"]
+        with ThreadPoolExecutor(1) as writer:  # one table is written while the next is worked out
+            list(writer.map(write_table, (getattr(self, path.stem) for path in as_csv), as_csv))
+        for path in (path for path in paths if path.suffix != ".csv"):
+            write_labelled(*synthetic.data_set(self.inputs, self.comparison.samples, as_codes=True), path)
         return paths
 
     def save(self, folder: str | Path = "out") -> list[Path]:

@@ -41,13 +41,17 @@ def _drawn(item: Item, answers: NDArray[Any], seed: int) -> NDArray[Any]:
     return np.where(unanswered, NO_ANSWER, places)
 
 
+def _must_stay_text(value: str) -> bool:
+    too_long = len(value) > 15 and value.isdigit()
+    return number_in(value) is None or too_long or (value[0] == "0" and value[1:2].isdigit())
+
+
 @lru_cache(64)  # each sample repeats the same codes and ids
 def _typed(values: tuple[str, ...], small: bool = False) -> Any:
     """As integers or other numbers, if that loses nothing: 007 stays text. An empty one is missing."""
-    numbers = [number_in(value) if value else np.nan for value in values]
-    if None in numbers or any((len(v) > 15 and v.isdigit()) or (v[:1] == "0" and v[1:2].isdigit()) for v in values):
+    if any(map(_must_stay_text, filter(None, values))):
         return pd.array([value or None for value in values], "str")
-    found = np.array(numbers, float)
+    found = np.array([float(value or "nan") for value in values])
     whole = found[~np.isnan(found)]
     if (whole % 1).any() or (np.abs(whole) > 1e15).any():
         return found

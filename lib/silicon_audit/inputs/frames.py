@@ -169,7 +169,6 @@ def _separated(path: Path, name: str, encoding: str | None) -> Table:
                     skip_rows_after_names=layout.first_row - 1,
                     encoding="utf8" if layout.encoding == "utf-8-sig" else layout.encoding,
                     block_size=1 << 20,  # a block's cells stay in the processor's cache
-                    use_threads=False,  # they cost more than they save
                 ),
                 csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False),
                 csv.ConvertOptions(include_columns=names, column_types=dict.fromkeys(names, text), check_utf8=False),
