@@ -13,16 +13,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/huggingface
           key: smollm2-135m
       - run: bash .ci/run
         env:
           BOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _book
 
@@ -39,4 +39,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
