@@ -303,8 +303,8 @@ def test_one_rejected_persona_does_not_block_the_rest(server):
         error(403) if body["messages"][0] == server.bodies[0]["messages"][0] else planted_answer(body)
     )
     found = statuses(server, n=3, tasks="checks", items="birth,dis_self,dis_reg,orient,trans")
-    assert found[:28] == ["forbidden"] * 28
-    assert "forbidden" not in found[28:]
+    # The personas' first calls go out together, so any of them may be the one.
+    assert sorted(found[start : start + 28].count("forbidden") for start in (0, 28, 56)) == [0, 0, 28]
 
 
 def test_extra_routing_keeps_the_pin(server):
