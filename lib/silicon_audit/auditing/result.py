@@ -200,12 +200,12 @@ class Audit:
     def save_tables(self, folder: str | Path = "out") -> list[Path]:
         """Write each table as CSV, and the synthetic data set also in `synthetic_format`."""
         paths = table_paths(self.study, folder)
-        largest_first = sorted(paths, key=lambda path: path.stem != "synthetic")
-        as_csv = [path for path in largest_first if path.suffix == ".csv"]
+        as_csv = [path for path in paths if path.suffix == ".csv"]
+        as_csv.sort(key=lambda path: path.stem != "synthetic")  # the largest first
         with ThreadPoolExecutor(1) as writer:  # one table is written while the next is worked out
             list(writer.map(write_table, (getattr(self, path.stem) for path in as_csv), as_csv))
-        for path in (path for path in paths if path.suffix != ".csv"):
-            write_labelled(*synthetic.data_set(self.inputs, self.comparison.samples, as_codes=True), path)
+        if self.study.params.synthetic_format != "csv":
+            write_labelled(*synthetic.data_set(self.inputs, self.comparison.samples, as_codes=True), paths[-1])
         return paths
 
     def save(self, folder: str | Path = "out") -> list[Path]:
